@@ -1,0 +1,43 @@
+EXTENSION = fixedwidth
+MODULE_big = fixedwidth
+DATA = $(wildcard sql/fixedwidth--*.sql)
+REGRESS = $(basename $(notdir $(sort $(wildcard expected/*.out))))
+REGRESS_OPTS = --load-extension=fixedwidth --encoding=UTF8 --no-locale
+EXTRA_CLEAN = build
+
+PG_CONFIG ?= pg_config
+SERVER_BUILD := build/pg$(word 2,$(shell $(PG_CONFIG) --version))
+
+# The core is compiled without the server's include path, so it cannot call the server.
+CORE_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,common layout input decode tuple pipeline import import/*))
+SERVER_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,server load load/* fdw functions))
+CORE_OBJECTS := $(CORE_SOURCES:%.cpp=build/core/%.o)
+UNIT_OBJECTS := $(patsubst %.cpp,build/core/%.o,$(wildcard test/unit/*.cpp))
+OBJS := $(CORE_OBJECTS) $(SERVER_SOURCES:%.cpp=$(SERVER_BUILD)/%.o)
+
+LIBRARIES = icu-uc libisal libarchive libxxhash re2 yaml-cpp pugixml
+LIBRARY_FLAGS := $(shell pkg-config --libs $(LIBRARIES)) -pthread
+SHLIB_LINK = $(LIBRARY_FLAGS) -lstdc++
+
+# The JIT has nothing to inline here, and PGXS would compile the bitcode without our flags.
+override with_llvm = no
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+OPTIMIZE ?= -O2 -g1
+CORE_FLAGS = -std=c++20 $(OPTIMIZE) -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden -fno-strict-aliasing -pthread -Isrc
+SERVER_FLAGS = $(CORE_FLAGS) -fwrapv -isystem $(includedir_server)
+
+build/core/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(CORE_FLAGS) -MMD -MP -c -o $@ $<
+
+$(SERVER_BUILD)/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(SERVER_FLAGS) -MMD -MP -c -o $@ $<
+
+build/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+	$(CXX) -o $@ $^ $(LIBRARY_FLAGS) -lgtest_main -lgtest
+
+-include $(OBJS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace fixedwidth {
+
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream out;
+  (out << ... << parts);
+  return std::move(out).str();
+}
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
+
+std::string lower(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::string_view strip(std::string_view text);
+
+// "c1 f2"
+std::string hex(std::string_view bytes);
+
+// Any bytes as valid UTF-8, with one character for each character or stray byte, none of them a control.
+std::string printable(std::string_view text);
+
+// Users' text for a message: printable, in double quotes, and shortened when very long.
+std::string quote(std::string_view text);
+
+// A hint that names the candidate nearest to a misspelt word.
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace fixedwidth
