@@ -1,8 +1,10 @@
 EXTENSION = fixedwidth
 MODULE_big = fixedwidth
 DATA = $(wildcard sql/fixedwidth--*.sql)
-REGRESS = $(basename $(notdir $(sort $(wildcard expected/*.out))))
+REGRESS = $(basename $(notdir $(sort $(filter-out $(DATA),$(wildcard sql/*.sql)))))
 REGRESS_OPTS = --load-extension=fixedwidth --encoding=UTF8 --no-locale
+ISOLATION = $(basename $(notdir $(sort $(wildcard test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=test/isolation --load-extension=fixedwidth --encoding=UTF8 --no-locale
 EXTRA_CLEAN = build
 
 PG_CONFIG ?= pg_config
@@ -17,17 +19,25 @@ OBJS := $(CORE_OBJECTS) $(SERVER_SOURCES:%.cpp=$(SERVER_BUILD)/%.o)
 
 LIBRARIES = icu-uc libisal libarchive libxxhash re2 yaml-cpp pugixml
 LIBRARY_FLAGS := $(shell pkg-config --libs $(LIBRARIES)) -pthread
-SHLIB_LINK = $(LIBRARY_FLAGS) -lstdc++
+SHLIB_LINK = $(LIBRARY_FLAGS)
 
 # The JIT has nothing to inline here, and PGXS would compile the bitcode without our flags.
 override with_llvm = no
+
+# PGXS brings the compiler and library paths that the server was built with. Those may not exist here, or
+# may hold another ICU than pkg-config found, so the caller's own are kept.
+override CXX := $(CXX)
+override LDFLAGS := $(LDFLAGS)
+override COMPILER = $(CXX)
+CALLER_FLAGS := $(CPPFLAGS) $(CXXFLAGS)
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 OPTIMIZE ?= -O2 -g1
-CORE_FLAGS = -std=c++20 $(OPTIMIZE) -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden -fno-strict-aliasing -pthread -Isrc
-SERVER_FLAGS = $(CORE_FLAGS) -fwrapv -isystem $(includedir_server)
+CORE_FLAGS = -std=c++20 $(OPTIMIZE) -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden -fno-strict-aliasing -pthread -Isrc \
+	$(CALLER_FLAGS)
+SERVER_FLAGS = $(CORE_FLAGS) -fwrapv -isystem $(includedir_server) -idirafter src/server/fallback
 
 build/core/%.o: %.cpp
 	@mkdir -p $(@D)
@@ -37,7 +47,18 @@ $(SERVER_BUILD)/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(SERVER_FLAGS) -MMD -MP -c -o $@ $<
 
+# Each server has its own objects but all share one library, so it is linked again when their list changes.
+$(shlib) build/unit: build/objects
+build/objects: FORCE
+	@mkdir -p $(@D)
+	@echo $(OBJS) $(UNIT_OBJECTS) | cmp -s - $@ || echo $(OBJS) $(UNIT_OBJECTS) >$@
+.PHONY: FORCE
+
 build/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
-	$(CXX) -o $@ $^ $(LIBRARY_FLAGS) -lgtest_main -lgtest
+	$(CXX) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY_FLAGS) -lgtest_main -lgtest
+
+# For scripts: `make print-REGRESS` prints that variable.
+print-%:
+	@echo $($*)
 
 -include $(OBJS:.o=.d) $(UNIT_OBJECTS:.o=.d)
