@@ -1,0 +1,1 @@
+"""The benchmark of fixedwidth: run it with scripts/bench."""

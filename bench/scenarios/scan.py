@@ -1,0 +1,31 @@
+"""Queries on a foreign table, beside file_fdw on the same rows as CSV, and a heap table."""
+from bench.cluster import literal
+from bench.dataset import Dataset
+from bench.harness import Bench
+from bench.scenarios.load import CASES
+
+
+def race(bench: Bench, data: Dataset, title: str, query: str) -> None:
+    tables = {"fixedwidth": "in_place", "file_fdw": "as_csv", "heap table": data.source}
+    right = bench.db.sql(query.format(table=data.source))
+    bench.race(f"{data.workload.name}, {title}, {data.rows:,} rows",
+               {name: query.format(table=table) for name, table in tables.items()},
+               lambda _, result: result == right)
+
+
+def run(bench: Bench) -> None:
+    bench.db.sql("CREATE EXTENSION file_fdw; CREATE SERVER csv FOREIGN DATA WRAPPER file_fdw")
+    for name in filter(bench.wants, CASES):
+        workload = CASES[name]
+        with bench.dataset(workload) as data:
+            data.create_foreign_table("in_place")
+            bench.db.sql(f"CREATE FOREIGN TABLE as_csv ({workload.columns}) SERVER csv OPTIONS "
+                         f"(filename {literal(data.csv)}, format 'csv', encoding '{workload.encoding}')")
+            if not data.is_in("in_place"):
+                raise SystemExit(f"{name}: the foreign table gave wrong values")
+            counts = ", ".join(f"count({column})" for column in workload.named_fields)
+            race(bench, data, "count(*)", "SELECT count(*) FROM {table}")
+            race(bench, data, "one row by its number", f"SELECT * FROM {{table}} WHERE c1 = {data.rows // 3}")
+            race(bench, data, "two columns", "SELECT sum(c1), min(c3) FROM {table}")
+            race(bench, data, "every column", f"SELECT {counts} FROM {{table}}")
+            bench.db.sql("DROP FOREIGN TABLE in_place, as_csv")
