@@ -57,6 +57,12 @@ build/objects: FORCE
 build/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY_FLAGS) -lgtest_main -lgtest
 
+# The archive for PGXN, of what is committed.
+RELEASE = $(EXTENSION)-$(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+dist:
+	git archive --format=zip --prefix=$(RELEASE)/ --output=$(RELEASE).zip HEAD
+.PHONY: dist
+
 # For scripts: `make print-REGRESS` prints that variable.
 print-%:
 	@echo $($*)
