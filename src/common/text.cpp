@@ -45,6 +45,10 @@ std::string_view strip(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
 }
 
+size_t count_characters(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), [](char c) { return !U8_IS_TRAIL(c); });
+}
+
 std::string hex(std::string_view bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string result;

@@ -22,6 +22,9 @@ std::string lower(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string_view strip(std::string_view text);
 
+// Of valid UTF-8.
+size_t count_characters(std::string_view text);
+
 // "c1 f2"
 std::string hex(std::string_view bytes);
 

@@ -1,0 +1,111 @@
+#pragma once
+
+// Words and vectors over padded text (see Buffer). SSE2 is part of every x86-64; others get plain loops.
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace fixedwidth {
+
+static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8,
+              "fixedwidth needs a 64-bit little-endian machine");
+
+template <typename T>
+T load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <typename T>
+void store(char* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+constexpr uint64_t each_byte(uint8_t byte) { return 0x0101010101010101ULL * byte; }
+
+// Sixteen bytes. Each test gives one bit a byte, the first byte's lowest.
+class Block {
+ public:
+  static constexpr size_t kSize = 16;
+
+#ifdef __SSE2__
+  explicit Block(const char* from) : bytes_(load<__m128i>(from)) {}
+  uint32_t equal(char c) const { return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes_, _mm_set1_epi8(c))); }
+  uint32_t non_ascii() const { return _mm_movemask_epi8(bytes_); }
+  uint32_t blank() const { return Block(_mm_andnot_si128(_mm_set1_epi8(' '), bytes_)).equal(0); }
+  uint32_t non_ascii_or_nul() const { return _mm_movemask_epi8(_mm_cmplt_epi8(bytes_, _mm_set1_epi8(1))); }
+#else
+  explicit Block(const char* from) { std::memcpy(bytes_, from, kSize); }
+  uint32_t equal(char c) const {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < kSize; ++i) bits |= static_cast<uint32_t>(bytes_[i] == c) << i;
+    return bits;
+  }
+  uint32_t non_ascii() const {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < kSize; ++i) bits |= static_cast<uint32_t>(static_cast<uint8_t>(bytes_[i]) >> 7) << i;
+    return bits;
+  }
+  uint32_t blank() const { return equal(' ') | equal(0); }
+  uint32_t non_ascii_or_nul() const { return non_ascii() | equal(0); }
+#endif
+
+  void copy_to(char* to) const { std::memcpy(to, &bytes_, kSize); }
+
+  // The bits of the first `count` bytes.
+  static uint32_t first(size_t count) { return count >= kSize ? 0xFFFF : (1U << count) - 1; }
+
+ private:
+#ifdef __SSE2__
+  explicit Block(__m128i bytes) : bytes_(bytes) {}
+  __m128i bytes_;
+#else
+  char bytes_[kSize];
+#endif
+};
+
+// The position of the first byte for which `test` sets a bit, or the size.
+template <typename Test>
+size_t find_first(std::string_view padded, Test test) {
+  for (size_t at = 0; at < padded.size(); at += Block::kSize) {
+    if (const uint32_t bits = test(Block(padded.data() + at))) {
+      return std::min(at + std::countr_zero(bits), padded.size());
+    }
+  }
+  return padded.size();
+}
+
+inline size_t ascii_prefix(std::string_view padded) {
+  return find_first(padded, [](Block block) { return block.non_ascii(); });
+}
+
+inline bool is_ascii(std::string_view padded) { return ascii_prefix(padded) == padded.size(); }
+
+// Drops leading spaces. Leading NULs are no padding.
+inline std::string_view trim_left(std::string_view padded) {
+  padded.remove_prefix(find_first(padded, [](Block block) { return block.equal(' ') ^ 0xFFFFU; }));
+  return padded;
+}
+
+// Drops trailing spaces and NULs.
+inline std::string_view trim_right(std::string_view padded) {
+  auto end = static_cast<ptrdiff_t>(padded.size());
+  for (; end > 0; end -= Block::kSize) {
+    if (const auto filled = static_cast<uint16_t>(~Block(padded.data() + end - Block::kSize).blank())) {
+      end -= std::countl_zero(filled);
+      break;
+    }
+  }
+  return {padded.data(), static_cast<size_t>(std::max<ptrdiff_t>(end, 0))};
+}
+
+inline std::string_view trim_both(std::string_view padded) { return trim_left(trim_right(padded)); }
+
+}  // namespace fixedwidth

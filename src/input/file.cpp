@@ -1,0 +1,107 @@
+#include "input/file.h"
+
+#include <unistd.h>
+#include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // picks the widest vectors at run time
+#endif
+
+#include <algorithm>
+#include <system_error>
+#include <vector>
+
+#include "common/error.h"
+#include "common/limits.h"
+#include "common/text.h"
+
+namespace fixedwidth {
+namespace {
+
+Error read_error(const std::string& label) {
+  return {sqlstate::kIoError, concat("could not read ", label, ": ", std::generic_category().message(errno))};
+}
+
+}  // namespace
+
+FileStamp FileStamp::of(const struct stat& status) {
+  constexpr int64_t kBillion = 1'000'000'000;
+  return {status.st_ino, static_cast<uint64_t>(status.st_size),
+          std::clamp<int64_t>(status.st_mtim.tv_sec, -9 * kBillion, 9 * kBillion) * kBillion + status.st_mtim.tv_nsec};
+}
+
+File::File(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {
+  struct stat status {};
+  const bool known = fstat(descriptor, &status) == 0;
+  if (!known || !S_ISREG(status.st_mode)) {
+    const Error failure =
+        !known ? read_error(label())
+        : S_ISDIR(status.st_mode)
+            ? Error(sqlstate::kWrongObjectType, quote(path_) + " is a directory", "Add /* to read the files in it.")
+            : Error(sqlstate::kWrongObjectType, quote(path_) + " is not a regular file",
+                    "Pipes, sockets and devices cannot be read.");
+    close(descriptor);
+    throw Error(failure);
+  }
+  stamp_ = FileStamp::of(status);
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void File::FreeHash::operator()(XXH3_state_s* state) const { XXH3_freeState(state); }
+
+std::string File::label() const { return path_.empty() ? "data" : "file " + quote(path_); }
+
+size_t File::read(uint64_t offset, char* to, size_t size) {
+  size = offset < stamp_.size ? std::min(size, stamp_.size - offset) : 0;
+  if (descriptor_ < 0 && size > 0) data_.copy(to, size, offset);
+  for (size_t done = 0; descriptor_ >= 0 && done < size;) {
+    const ssize_t got = pread(descriptor_, to + done, size - done, static_cast<off_t>(offset + done));
+    if (got == 0) fail_changed();
+    if (got < 0 && errno != EINTR) throw read_error(label());
+    done += std::max<ssize_t>(got, 0);
+  }
+  if (hash_ && offset <= hashed_ && hashed_ < offset + size) {
+    XXH3_128bits_update(hash_.get(), to + (hashed_ - offset), offset + size - hashed_);
+    hashed_ = offset + size;
+  }
+  position_ = offset + size;
+  return size;
+}
+
+void File::start_checksum() {
+  hash_.reset(XXH3_createState());
+  if (!hash_) throw std::bad_alloc();
+  XXH3_128bits_reset(hash_.get());
+}
+
+bool File::advance_checksum() {
+  if (!hash_ || hashed_ == stamp_.size) return false;
+  std::vector<char> block(std::min(stamp_.size - hashed_, limits::kMegabyte));
+  read(hashed_, block.data(), block.size());
+  return true;
+}
+
+std::string File::checksum() const {
+  if (!hash_) return {};
+  XXH128_canonical_t canonical;
+  XXH128_canonicalFromHash(&canonical, XXH3_128bits_digest(hash_.get()));
+  std::string digits = hex({reinterpret_cast<const char*>(canonical.digest), sizeof canonical.digest});
+  std::erase(digits, ' ');
+  return digits;
+}
+
+void File::check_unchanged(const FileStamp& earlier) const {
+  if (descriptor_ < 0) return;
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) throw read_error(label());
+  if (FileStamp::of(status) != earlier) fail_changed();
+}
+
+void File::fail_changed() const {
+  throw Error(sqlstate::kObjectInUse, label() + " changed while it was being read",
+              "Wait until it has arrived whole, or have it written under another name and then renamed.");
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct XXH3_state_s;
+
+namespace fixedwidth {
+
+// Tells one state of a file from another.
+struct FileStamp {
+  uint64_t inode = 0;
+  uint64_t size = 0;
+  int64_t modified_ns = 0;  // since 1970
+
+  static FileStamp of(const struct stat& status);
+  bool operator==(const FileStamp&) const = default;
+};
+
+// The stored bytes of one input: a regular file that the backend opened, or a bytea.
+class File {
+ public:
+  // Takes the descriptor over. `path` is UTF-8.
+  File(std::string path, int descriptor);
+  // `data` must outlive the file.
+  explicit File(std::string_view data) : data_(data), stamp_{0, data.size(), 0} {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  // Empty for a bytea.
+  const std::string& path() const { return path_; }
+  // `file "/data/x"`, or `data`
+  std::string label() const;
+  const FileStamp& stamp() const { return stamp_; }
+
+  // Fills `to` unless the file ends first.
+  size_t read(uint64_t offset, char* to, size_t size);
+  // The furthest that has been read, for progress.
+  uint64_t position() const { return position_; }
+
+  // From here on, bytes that are read in order are hashed on the way.
+  void start_checksum();
+  // Reads and hashes a little more of what was passed over; false when nothing is left.
+  bool advance_checksum();
+  // XXH128, as xxh128sum prints it.
+  std::string checksum() const;
+
+  // Throws when the file has changed since it was opened, or since it had `earlier`.
+  void check_unchanged() const { check_unchanged(stamp_); }
+  void check_unchanged(const FileStamp& earlier) const;
+
+ private:
+  struct FreeHash {
+    void operator()(XXH3_state_s* state) const;
+  };
+
+  [[noreturn]] void fail_changed() const;
+
+  std::string path_;
+  int descriptor_ = -1;
+  std::string_view data_;
+  FileStamp stamp_;
+  uint64_t position_ = 0;
+  std::unique_ptr<XXH3_state_s, FreeHash> hash_;
+  uint64_t hashed_ = 0;
+};
+
+}  // namespace fixedwidth

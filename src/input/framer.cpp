@@ -1,0 +1,244 @@
+#include "input/framer.h"
+
+#include <algorithm>
+
+#include "common/limits.h"
+#include "common/text.h"
+
+namespace fixedwidth {
+namespace {
+
+constexpr size_t kHeadSize = size_t{64} << 10;
+
+struct ByteOrderMark {
+  std::string_view bytes;
+  const char* encoding;
+  uint8_t width;
+};
+
+// UTF-32LE starts as UTF-16LE does, so it comes first.
+constexpr ByteOrderMark kMarks[] = {{"\xEF\xBB\xBF", "UTF-8", 1},
+                                    {{"\xFF\xFE\0\0", 4}, "UTF-32LE", 4},
+                                    {{"\0\0\xFE\xFF", 4}, "UTF-32BE", 4},
+                                    {"\xFF\xFE", "UTF-16LE", 2},
+                                    {"\xFE\xFF", "UTF-16BE", 2}};
+
+}  // namespace
+
+std::string locate(const Origin& origin, Framing framing, uint64_t line) {
+  return concat(origin.label, framing == Framing::Lines ? ", line " : ", record ", line);
+}
+
+Framer::Framer(Stream& stream, std::shared_ptr<Origin> origin, const Options& options, Range range)
+    : stream_(stream),
+      origin_(std::move(origin)),
+      options_(options),
+      format_(*options.format),
+      range_(range),
+      header_bytes_left_(format_.header_bytes),
+      header_left_(format_.header) {
+  const size_t wanted = stream.seekable() ? std::min(kHeadSize, origin_->stamp.size + 1) : kHeadSize;
+  head_.resize(stream.read(head_.resize(wanted), wanted));
+  read_byte_order_mark();
+  if (!format_.comment.empty()) origin_->comment = origin_->charset->encode(format_.comment);
+  offset_ = head_used_;
+  records_start_ = offset_ + format_.header_bytes;
+  choose_splitter();
+
+  if (!range_.whole() && !can_read_ranges()) {
+    ended_ = range_.begin > 0;
+    range_ = ended_ ? Range{0, 0} : Range{};
+  }
+  before_range_ = range_.begin > 0;
+}
+
+void Framer::read_byte_order_mark() {
+  const Charset& given = *options_.charset;
+  origin_->charset = options_.charset;
+  const bool can_have_mark = options_.text_only && format_.framing <= Framing::Fixed && !given.ebcdic;
+  const auto* mark = std::find_if(std::begin(kMarks), std::end(kMarks),
+                                  [&](auto& one) { return can_have_mark && head_.view().starts_with(one.bytes); });
+  if (mark == std::end(kMarks)) {
+    if (!given.needs_byte_order || head_.size() == 0) return;
+    throw Error(sqlstate::kBadCharacter, origin_->label + " has no byte order mark",
+                concat(R"(Set "encoding" to )", given.icu_name, "LE or ", given.icu_name, "BE."));
+  }
+
+  head_used_ = mark->bytes.size();
+  if (given.icu_name == mark->encoding) return;
+  if (format_.encoding.empty() || (given.needs_byte_order && given.width == mark->width)) {
+    origin_->charset = std::make_shared<Charset>(mark->encoding);
+  } else if (mark->width == 1 && given.ascii_compatible) {
+    // Both encodings read ASCII alike; anything else would be a guess.
+    auto ascii = std::make_shared<Charset>("US-ASCII");
+    ascii->name = given.name + ", in a file whose byte order mark says UTF-8";
+    origin_->charset = std::move(ascii);
+  } else {
+    throw Error(sqlstate::kBadCharacter,
+                concat(origin_->label, " has the byte order mark of ", mark->encoding, ", not of ", quote(given.name)),
+                R"(Leave "encoding" out.)");
+  }
+}
+
+void Framer::choose_splitter() {
+  if (format_.framing == Framing::Lines) {
+    splitter_ = split_lines(*origin_->charset);
+  } else if (format_.framing == Framing::Fixed) {
+    RecordLengths lengths = options_.lengths(*origin_);
+    if (!lengths.measure) constant_length_ = lengths.longest;
+    splitter_ = split_fixed(*origin_->charset, std::move(lengths));
+  } else {
+    splitter_ = split_variable(format_.framing, format_.descriptors);
+  }
+
+  if (records_start_ + format_.footer_bytes >= head_.size()) return;
+  try {
+    splitter_->check_head({head_.data(), records_start_, head_.size() - format_.footer_bytes, 0, head_.size() < kHeadSize});
+  } catch (const FramingError& error) {
+    throw Error(error.code, concat(origin_->label, ": ", error.message), error.hint);
+  }
+}
+
+bool Framer::can_read_ranges() {
+  if (!stream_.seekable() || origin_->charset->width > 1 || origin_->stamp.size < 2) return false;
+  if (format_.framing != Framing::Lines) return constant_length_ > 0;
+
+  // A last line without its line end is judged by all the lines before it.
+  char tail[2] = {};
+  stream_.seek(origin_->stamp.size - sizeof tail);
+  stream_.read(tail, sizeof tail);
+  stream_.seek(head_.size());
+  const LineEnds ends(*origin_->charset);
+  const uint32_t last = ends.unit_at(tail[1] == LineEnds::kControlZ ? &tail[0] : &tail[1]);
+  return format_.footer_bytes == 0 && (ends.is_break(last) || last == LineEnds::kReturn);
+}
+
+size_t Framer::read(char* to, size_t size) {
+  const size_t early = head_.view().copy(to, size, head_used_);
+  head_used_ += early;
+  const size_t got = early + (early < size && head_.size() == kHeadSize ? stream_.read(to + early, size - early) : 0);
+  ended_ = got < size;
+  return got;
+}
+
+bool Framer::skip_header_bytes(Chunk& chunk) {
+  const size_t size = std::min<uint64_t>(header_bytes_left_, kHeadSize);
+  const size_t got = size > 0 ? read(chunk.bytes.resize(size), size) : 0;
+  header_bytes_left_ -= got;
+  offset_ += got;
+  return header_bytes_left_ == 0 || ended_;
+}
+
+void Framer::fill(Chunk& chunk) {
+  // Growing with the carry keeps the time for a long record linear.
+  size_t size = std::max(options_.chunk_size, carry_.size());
+  if (head_.size() < kHeadSize) size = std::min(size, head_.size() + 1);
+  if (before_range_ && header_left_ == 0) size = std::min(size, std::max(kHeadSize / 16, carry_.size()));
+  if (range_.end < UINT64_MAX) {
+    size = std::min(size, std::max(kHeadSize / 16 + carry_.size(), range_.end - std::min(range_.end, offset_)));
+  }
+  chunk.bytes.clear();
+  chunk.bytes.reserve(carry_.size() + size + size / 16);
+  chunk.bytes.append(carry_.view());
+  chunk.bytes.resize(carry_.size() + read(chunk.bytes.extend(size), size));
+  chunk.records = held_;
+  chunk.offset = offset_;
+}
+
+void Framer::split(Chunk& chunk) {
+  const size_t end = std::max(unsplit_, chunk.bytes.size() - std::min(chunk.bytes.size(), format_.footer_bytes));
+  try {
+    unsplit_ = splitter_->split({chunk.bytes.data(), unsplit_, end, offset_, ended_}, chunk.records);
+  } catch (const FramingError& error) {
+    // Amid a range the line is not known, so the offset stands in.
+    const std::string place = origin_->lines_from > 0 ? concat(origin_->label, ", after offset ", offset_)
+                                                      : locate(*origin_, format_.framing, line_ + chunk.records.size());
+    chunk.failure.emplace(error.code, concat(place, ": ", error.message), error.hint, error.detail);
+    ended_ = true;
+  }
+
+  const size_t header = std::min<uint64_t>(header_left_, chunk.records.size());
+  chunk.records.erase(chunk.records.begin(), chunk.records.begin() + static_cast<ptrdiff_t>(header));
+  header_left_ -= header;
+  line_ += header;
+  if (range_.begin == 0) chunk.skipped += header;
+}
+
+void Framer::hold_back_footer(Chunk& chunk) {
+  auto footer = chunk.records.end();
+  for (uint64_t left = format_.footer; left > 0 && footer != chunk.records.begin();) {
+    if ((--footer)->size > 0) --left;
+  }
+  held_.assign(footer, chunk.records.end());
+  chunk.records.erase(footer, chunk.records.end());
+  chunk.open_ended = ended_ && held_.empty() && !chunk.records.empty() && splitter_->open_ended();
+  if (ended_) {
+    if (range_.end >= origin_->stamp.size) chunk.skipped += held_.size();
+    return;
+  }
+
+  const size_t kept = held_.empty() ? unsplit_ : held_.front().begin;
+  if (unsplit_ - kept > limits::kFooterBytes) {
+    throw Error(sqlstate::kLimitExceeded, concat(origin_->label, R"(: its "footer" is longer than the limit of )",
+                                                 limits::kFooterBytes / limits::kMegabyte, " MB"));
+  }
+  carry_.assign(chunk.bytes.view().substr(kept));
+  for (Span& span : held_) span.begin -= kept;
+  unsplit_ -= kept;
+  offset_ += kept;
+}
+
+void Framer::keep_to_range(Chunk& chunk) {
+  const auto first_from = [&](uint64_t offset) {
+    return std::partition_point(chunk.records.begin(), chunk.records.end(),
+                                [&](Span span) { return chunk.offset + span.begin < offset; });
+  };
+  chunk.records.erase(first_from(range_.end), chunk.records.end());
+  const auto first = first_from(range_.begin);
+  if (origin_->lines_from == 0) {
+    chunk.first_line += first - chunk.records.begin();
+  } else {
+    line_ -= first - chunk.records.begin();
+  }
+  chunk.records.erase(chunk.records.begin(), first);
+  if (offset_ >= range_.end) ended_ = true;
+}
+
+// The start of the file has told the encoding, the line ends and where the header ends.
+void Framer::jump_to_range() {
+  before_range_ = false;
+  if (offset_ + carry_.size() >= range_.begin) return;
+  if (format_.framing == Framing::Lines) {
+    // One byte early, so that what precedes the first line end is never a whole line of this range.
+    offset_ = range_.begin - 1;
+    line_ = 1;
+    auto later = std::make_shared<Origin>(*origin_);
+    later->lines_from = range_.begin;
+    origin_ = std::move(later);
+  } else {
+    const uint64_t passed = (range_.begin - records_start_) / constant_length_;
+    offset_ = records_start_ + passed * constant_length_;
+    line_ = passed + 1;
+  }
+  carry_.clear();
+  held_.clear();
+  unsplit_ = 0;
+  head_used_ = std::min<uint64_t>(offset_, head_.size());
+  stream_.seek(std::max<uint64_t>(offset_, head_.size()));
+}
+
+void Framer::next(Chunk& chunk) {
+  chunk.origin = origin_;
+  if (!ended_ && skip_header_bytes(chunk) && !ended_) {
+    fill(chunk);
+    split(chunk);
+    hold_back_footer(chunk);
+    chunk.first_line = line_;
+    line_ += chunk.records.size();
+    if (!range_.whole()) keep_to_range(chunk);
+    if (before_range_ && !ended_ && header_left_ == 0 && splitter_->settled()) jump_to_range();
+  }
+  chunk.ends_origin = ended_;
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "input/chunk.h"
+#include "input/splitter.h"
+#include "input/stream.h"
+#include "layout/layout.h"
+
+namespace fixedwidth {
+
+// `file "/data/x", line 7`
+std::string locate(const Origin& origin, Framing framing, uint64_t line);
+
+// Cuts one member of a stream into chunks of whole records, and leaves out its header and footer.
+class Framer {
+ public:
+  struct Options {
+    const FileFormat* format = nullptr;
+    std::shared_ptr<const Charset> charset;
+    bool text_only = true;
+    std::function<RecordLengths(const Origin&)> lengths;  // for `fixed`
+    size_t chunk_size = 0;
+  };
+
+  // Settles the encoding in `origin`. A member that cannot be read in ranges falls whole to the range that starts
+  // it.
+  Framer(Stream& stream, std::shared_ptr<Origin> origin, const Options& options, Range range);
+
+  // Does a bounded amount of work, so the chunk may hold no record. Sets `ends_origin` on the last.
+  void next(Chunk& chunk);
+
+ private:
+  void read_byte_order_mark();
+  void choose_splitter();
+  bool can_read_ranges();
+  size_t read(char* to, size_t size);
+  bool skip_header_bytes(Chunk& chunk);
+  void fill(Chunk& chunk);
+  void split(Chunk& chunk);
+  void hold_back_footer(Chunk& chunk);
+  void keep_to_range(Chunk& chunk);
+  void jump_to_range();
+
+  Stream& stream_;
+  std::shared_ptr<Origin> origin_;
+  const Options& options_;
+  const FileFormat& format_;
+  Range range_;
+  std::unique_ptr<Splitter> splitter_;
+  size_t constant_length_ = 0;
+
+  Buffer head_;  // the start of the member, the same whatever the size of a chunk
+  size_t head_used_ = 0;
+  bool ended_ = false;
+  uint64_t header_bytes_left_ = 0;
+  uint64_t header_left_ = 0;
+  uint64_t records_start_ = 0;
+
+  Buffer carry_;            // read, but not handed out yet
+  std::vector<Span> held_;  // the records in it, which may prove to be the footer
+  size_t unsplit_ = 0;      // where the rest of it starts
+  uint64_t offset_ = 0;     // of the carry
+  uint64_t line_ = 1;       // of its first record
+  bool before_range_ = false;
+};
+
+}  // namespace fixedwidth

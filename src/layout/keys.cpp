@@ -1,0 +1,96 @@
+#include "layout/keys.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "common/text.h"
+
+namespace fixedwidth {
+
+Error spec_error(std::string_view place, std::string_view problem, std::string hint) {
+  return {sqlstate::kInvalidParameter, concat("invalid spec: ", place, place.empty() ? "" : ": ", problem),
+          std::move(hint)};
+}
+
+std::optional<int64_t> to_integer(std::string_view text) {
+  text = strip(text);
+  if (const size_t point = text.find('.');
+      point != std::string_view::npos && text.find_first_not_of('0', point + 1) == std::string_view::npos) {
+    text = text.substr(0, point);
+  }
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+Keys::Keys(const Node& object, std::string place) : object_(object), place_(std::move(place)) {
+  if (object.kind != Node::Kind::Object) throw error("expected a JSON object");
+}
+
+const Node* Keys::node(std::string_view key) {
+  known_.push_back(key);
+  const Node* value = object_.find(key);
+  return value != nullptr && value->kind != Node::Kind::Null ? value : nullptr;
+}
+
+const std::string& Keys::scalar(std::string_view key, const Node& value) const {
+  if (value.kind != Node::Kind::Scalar) throw error(concat(quote(key), " takes a string, number or boolean"));
+  return value.text;
+}
+
+std::optional<std::string> Keys::text(std::string_view key) {
+  const Node* value = node(key);
+  return value != nullptr ? std::optional(scalar(key, *value)) : std::nullopt;
+}
+
+std::optional<int64_t> Keys::integer(std::string_view key, int64_t lowest, int64_t highest) {
+  const auto given = text(key);
+  if (!given) return std::nullopt;
+  const auto value = to_integer(*given);
+  if (!value || *value < lowest || *value > highest) {
+    Error failure = error(concat(quote(key), " must be a whole number from ", lowest, " to the limit of ", highest,
+                                 ", not ", quote(*given)));
+    if (value && *value > highest && highest > UINT16_MAX) failure.code = sqlstate::kLimitExceeded;
+    throw Error(failure);
+  }
+  return value;
+}
+
+std::optional<bool> Keys::boolean(std::string_view key) {
+  const auto index = word_index(key, {"false", "true", "off", "on"});
+  return index ? std::optional(*index % 2 == 1) : std::nullopt;
+}
+
+std::span<const Node> Keys::list(std::string_view key) {
+  const Node* value = node(key);
+  if (value == nullptr) return {};
+  return value->kind == Node::Kind::List ? std::span(value->items) : std::span(value, 1);
+}
+
+std::optional<std::vector<std::string>> Keys::texts(std::string_view key) {
+  if (node(key) == nullptr) return std::nullopt;
+  std::vector<std::string> values;
+  for (const Node& item : list(key)) values.push_back(scalar(key, item));
+  return values;
+}
+
+std::optional<size_t> Keys::word_index(std::string_view key, std::initializer_list<std::string_view> words) {
+  const auto given = text(key);
+  if (!given) return std::nullopt;
+  const auto* found =
+      std::find_if(words.begin(), words.end(), [&](auto word) { return equal_ignoring_case(word, *given); });
+  if (found != words.end()) return found - words.begin();
+  std::string choices;
+  for (const auto word : words) choices += concat(choices.empty() ? "" : ", ", word);
+  throw error(concat(quote(key), " cannot be ", quote(*given)), concat("It is one of: ", choices, "."));
+}
+
+void Keys::refuse_unknown() const {
+  for (const Node& member : object_.items) {
+    if (std::find(known_.begin(), known_.end(), member.key) == known_.end()) {
+      throw error("unknown key " + quote(member.key), suggest(member.key, known_));
+    }
+  }
+}
+
+}  // namespace fixedwidth
