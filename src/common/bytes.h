@@ -2,7 +2,9 @@
 
 // Words and vectors over padded text (see Buffer). SSE2 is part of every x86-64; others get plain loops.
 
+#include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -50,7 +52,8 @@ class Block {
   }
   uint32_t non_ascii() const {
     uint32_t bits = 0;
-    for (size_t i = 0; i < kSize; ++i) bits |= static_cast<uint32_t>(static_cast<uint8_t>(bytes_[i]) >> 7) << i;
+    for (size_t i = 0; i < kSize; ++i)
+      bits |= static_cast<uint32_t>(static_cast<uint8_t>(bytes_[i]) >> 7) << i;
     return bits;
   }
   uint32_t blank() const { return equal(' ') | equal(0); }

@@ -20,7 +20,9 @@ namespace {
 class Archive {
  public:
   Archive(File& file, Compression compression)
-      : file_(file), compression_(compression), block_(std::min<uint64_t>(file.stamp().size, size_t{128} << 10)) {
+      : file_(file),
+        compression_(compression),
+        block_(std::min<uint64_t>(file.stamp().size, size_t{128} << 10)) {
     if (!handle_) throw std::bad_alloc();
     archive* handle = handle_.get();
     // Only the one filter: with a warning, libarchive would start a program in its place.
@@ -45,7 +47,8 @@ class Archive {
     archive_entry* entry = nullptr;
     const int result = archive_read_next_header(handle_.get(), &entry);
     const bool found = result == ARCHIVE_OK || result == ARCHIVE_WARN;
-    const char* path = found && archive_entry_filetype(entry) == AE_IFREG ? archive_entry_pathname(entry) : "";
+    const char* path =
+        found && archive_entry_filetype(entry) == AE_IFREG ? archive_entry_pathname(entry) : "";
     uselocale(before);
     if (!found && result != ARCHIVE_EOF) check(result);
     name = path != nullptr ? path : "?";
@@ -90,7 +93,9 @@ class Archive {
 
   static la_int64_t seek(archive* /*handle*/, void* data, la_int64_t offset, int whence) {
     auto& self = *static_cast<Archive*>(data);
-    self.offset_ = offset + (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? self.offset_ : self.file_.stamp().size);
+    self.offset_ = offset + (whence == SEEK_SET   ? 0
+                             : whence == SEEK_CUR ? self.offset_
+                                                  : self.file_.stamp().size);
     return static_cast<la_int64_t>(self.offset_);
   }
 
@@ -136,14 +141,17 @@ class ZipStream final : public Stream {
     for (size_t i = 0; i < members_.size() && i <= kNamesShown; ++i) {
       names += (i == 0 ? "" : ", ") + (i < kNamesShown ? quote(members_[i].name) : "...");
     }
-    if (!pattern.empty()) std::erase_if(members_, [&](auto& member) { return !matches(pattern, member.name); });
+    if (!pattern.empty())
+      std::erase_if(members_, [&](auto& member) { return !matches(pattern, member.name); });
     if (members_.empty()) {
-      throw Error(sqlstate::kUndefinedFile,
-                  concat(file.label(), " has no member", pattern.empty() ? "" : " that matches " + quote(pattern)),
-                  names.empty() ? "" : concat(R"(Set "member" to one of: )", names, "."));
+      throw Error(
+          sqlstate::kUndefinedFile,
+          concat(file.label(), " has no member", pattern.empty() ? "" : " that matches " + quote(pattern)),
+          names.empty() ? "" : concat(R"(Set "member" to one of: )", names, "."));
     }
     if (pattern.empty() && members_.size() > 1) {
-      throw Error(sqlstate::kInvalidParameter, concat(file.label(), " has ", members_.size(), " members: ", names),
+      throw Error(sqlstate::kInvalidParameter,
+                  concat(file.label(), " has ", members_.size(), " members: ", names),
                   R"(Set "member" to a glob for those to read.)");
     }
     move_to(members_.front());

@@ -15,10 +15,11 @@ namespace {
 // PostgreSQL's names that ICU lacks or reads otherwise. ICU ignores case and punctuation, as we do.
 std::string icu_name_for(std::string_view name) {
   constexpr std::pair<std::string_view, const char*> kNames[] = {
-      {"latin7", "ISO-8859-13"}, {"latin8", "ISO-8859-14"}, {"latin9", "ISO-8859-15"}, {"latin10", "ISO-8859-16"},
-      {"win866", "ibm-866"},     {"alt", "ibm-866"},        {"win", "windows-1251"},   {"uhc", "windows-949"},
-      {"unicode", "UTF-8"},      {"sqlascii", "US-ASCII"},  {"mskanji", "Shift_JIS"},  {"euccn", "GB2312"},
-      {"win932", "Shift_JIS"},   {"big5", "windows-950"}};
+      {"latin7", "ISO-8859-13"},  {"latin8", "ISO-8859-14"}, {"latin9", "ISO-8859-15"},
+      {"latin10", "ISO-8859-16"}, {"win866", "ibm-866"},     {"alt", "ibm-866"},
+      {"win", "windows-1251"},    {"uhc", "windows-949"},    {"unicode", "UTF-8"},
+      {"sqlascii", "US-ASCII"},   {"mskanji", "Shift_JIS"},  {"euccn", "GB2312"},
+      {"win932", "Shift_JIS"},    {"big5", "windows-950"}};
   std::string key = lower(name);
   std::erase_if(key, [](char c) { return !is_letter(c) && !is_digit(c); });
   for (const auto& [ours, theirs] : kNames) {
@@ -47,7 +48,8 @@ Converter::Handle open_converter(const std::string& icu_name) {
 bool is_windows_hole(std::string_view icu_name, UChar c) {
   UErrorCode status = U_ZERO_ERROR;
   const char* iana = ucnv_getStandardName(icu_name.data(), "IANA", &status);
-  return c >= 0x80 && c < 0xA0 && (icu_name.starts_with("windows") || (iana && lower(iana).starts_with("windows")));
+  return c >= 0x80 && c < 0xA0 &&
+         (icu_name.starts_with("windows") || (iana && lower(iana).starts_with("windows")));
 }
 
 }  // namespace
@@ -92,8 +94,9 @@ std::string Charset::encode(std::string_view utf8) const {
   const auto converter = open_converter(icu_name);
   std::string out(utf8.size() * 4 + 16, '\0');
   UErrorCode status = U_ZERO_ERROR;
-  const int32_t size = ucnv_fromAlgorithmic(converter.get(), UCNV_UTF8, out.data(), static_cast<int32_t>(out.size()),
-                                            utf8.data(), static_cast<int32_t>(utf8.size()), &status);
+  const int32_t size =
+      ucnv_fromAlgorithmic(converter.get(), UCNV_UTF8, out.data(), static_cast<int32_t>(out.size()),
+                           utf8.data(), static_cast<int32_t>(utf8.size()), &status);
   out.resize(U_FAILURE(status) ? 0 : size);
   return out;
 }
@@ -143,8 +146,8 @@ std::string_view Converter::append_with_icu(const Charset& charset, std::string_
   char* to = out.extend(bytes.size() * kMostGrowth);
   const char* from = bytes.data();
   UErrorCode status = U_ZERO_ERROR;
-  ucnv_convertEx(utf8_.get(), source, &to, out.data() + out.size(), &from, bytes.data() + bytes.size(), nullptr,
-                 nullptr, nullptr, nullptr, 1, 1, &status);
+  ucnv_convertEx(utf8_.get(), source, &to, out.data() + out.size(), &from, bytes.data() + bytes.size(),
+                 nullptr, nullptr, nullptr, nullptr, 1, 1, &status);
   out.resize(to - out.data());
   if (U_SUCCESS(status)) return {};
 

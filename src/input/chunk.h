@@ -56,7 +56,9 @@ struct Chunk {
 
   std::optional<Error> failure;  // what went wrong after the last of the records
 
-  std::string_view record(size_t index) const { return {bytes.data() + records[index].begin, records[index].size}; }
+  std::string_view record(size_t index) const {
+    return {bytes.data() + records[index].begin, records[index].size};
+  }
 };
 
 }  // namespace fixedwidth

@@ -26,19 +26,20 @@ Error read_error(const std::string& label) {
 FileStamp FileStamp::of(const struct stat& status) {
   constexpr int64_t kBillion = 1'000'000'000;
   return {status.st_ino, static_cast<uint64_t>(status.st_size),
-          std::clamp<int64_t>(status.st_mtim.tv_sec, -9 * kBillion, 9 * kBillion) * kBillion + status.st_mtim.tv_nsec};
+          std::clamp<int64_t>(status.st_mtim.tv_sec, -9 * kBillion, 9 * kBillion) * kBillion +
+              status.st_mtim.tv_nsec};
 }
 
 File::File(std::string path, int descriptor) : path_(std::move(path)), descriptor_(descriptor) {
   struct stat status {};
   const bool known = fstat(descriptor, &status) == 0;
   if (!known || !S_ISREG(status.st_mode)) {
-    const Error failure =
-        !known ? read_error(label())
-        : S_ISDIR(status.st_mode)
-            ? Error(sqlstate::kWrongObjectType, quote(path_) + " is a directory", "Add /* to read the files in it.")
-            : Error(sqlstate::kWrongObjectType, quote(path_) + " is not a regular file",
-                    "Pipes, sockets and devices cannot be read.");
+    const Error failure = !known ? read_error(label())
+                          : S_ISDIR(status.st_mode)
+                              ? Error(sqlstate::kWrongObjectType, quote(path_) + " is a directory",
+                                      "Add /* to read the files in it.")
+                              : Error(sqlstate::kWrongObjectType, quote(path_) + " is not a regular file",
+                                      "Pipes, sockets and devices cannot be read.");
     close(descriptor);
     throw Error(failure);
   }

@@ -21,7 +21,8 @@ class FixedSplitter final : public Splitter {
 
     const size_t length = lengths_.longest;
     const size_t stride = (lines.size() > 1 ? lines[1].begin : rest) - head.begin;
-    const bool even = std::all_of(lines.begin(), lines.end(), [&](Span line) { return line.size == lines[0].size; });
+    const bool even =
+        std::all_of(lines.begin(), lines.end(), [&](Span line) { return line.size == lines[0].size; });
     if (even && stride == length && lines[0].size >= lengths_.filler_from) return;  // the layout counts them
     const bool dense = (rest - head.begin) / lines.size() <= 2 * length + 2;
     if (even || lines[0].size == length || (dense && (lines.size() >= 16 || !splitter->open_ended()))) {
@@ -42,9 +43,10 @@ class FixedSplitter final : public Splitter {
       }
       const size_t length = lengths_.measure ? lengths_.measure(ahead) : lengths_.longest;
       if (length > ahead.size()) {
-        throw FramingError(sqlstate::kBadFileFormat,
-                           concat("the input ends amid a record, with ", ahead.size(), " bytes left over"),
-                           R"(It may be cut off. If not, check "record_length", "framing" and "footer_bytes".)");
+        throw FramingError(
+            sqlstate::kBadFileFormat,
+            concat("the input ends amid a record, with ", ahead.size(), " bytes left over"),
+            R"(It may be cut off. If not, check "record_length", "framing" and "footer_bytes".)");
       }
       records.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(length)});
       at += length;

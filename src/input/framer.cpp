@@ -56,8 +56,9 @@ void Framer::read_byte_order_mark() {
   const Charset& given = *options_.charset;
   origin_->charset = options_.charset;
   const bool can_have_mark = options_.text_only && format_.framing <= Framing::Fixed && !given.ebcdic;
-  const auto* mark = std::find_if(std::begin(kMarks), std::end(kMarks),
-                                  [&](auto& one) { return can_have_mark && head_.view().starts_with(one.bytes); });
+  const auto* mark = std::find_if(std::begin(kMarks), std::end(kMarks), [&](auto& one) {
+    return can_have_mark && head_.view().starts_with(one.bytes);
+  });
   if (mark == std::end(kMarks)) {
     if (!given.needs_byte_order || head_.size() == 0) return;
     throw Error(sqlstate::kBadCharacter, origin_->label + " has no byte order mark",
@@ -75,7 +76,8 @@ void Framer::read_byte_order_mark() {
     origin_->charset = std::move(ascii);
   } else {
     throw Error(sqlstate::kBadCharacter,
-                concat(origin_->label, " has the byte order mark of ", mark->encoding, ", not of ", quote(given.name)),
+                concat(origin_->label, " has the byte order mark of ", mark->encoding, ", not of ",
+                       quote(given.name)),
                 R"(Leave "encoding" out.)");
   }
 }
@@ -93,7 +95,8 @@ void Framer::choose_splitter() {
 
   if (records_start_ + format_.footer_bytes >= head_.size()) return;
   try {
-    splitter_->check_head({head_.data(), records_start_, head_.size() - format_.footer_bytes, 0, head_.size() < kHeadSize});
+    splitter_->check_head(
+        {head_.data(), records_start_, head_.size() - format_.footer_bytes, 0, head_.size() < kHeadSize});
   } catch (const FramingError& error) {
     throw Error(error.code, concat(origin_->label, ": ", error.message), error.hint);
   }
@@ -116,7 +119,8 @@ bool Framer::can_read_ranges() {
 size_t Framer::read(char* to, size_t size) {
   const size_t early = head_.view().copy(to, size, head_used_);
   head_used_ += early;
-  const size_t got = early + (early < size && head_.size() == kHeadSize ? stream_.read(to + early, size - early) : 0);
+  const size_t got =
+      early + (early < size && head_.size() == kHeadSize ? stream_.read(to + early, size - early) : 0);
   ended_ = got < size;
   return got;
 }
@@ -135,7 +139,8 @@ void Framer::fill(Chunk& chunk) {
   if (head_.size() < kHeadSize) size = std::min(size, head_.size() + 1);
   if (before_range_ && header_left_ == 0) size = std::min(size, std::max(kHeadSize / 16, carry_.size()));
   if (range_.end < UINT64_MAX) {
-    size = std::min(size, std::max(kHeadSize / 16 + carry_.size(), range_.end - std::min(range_.end, offset_)));
+    size =
+        std::min(size, std::max(kHeadSize / 16 + carry_.size(), range_.end - std::min(range_.end, offset_)));
   }
   chunk.bytes.clear();
   chunk.bytes.reserve(carry_.size() + size + size / 16);
@@ -146,13 +151,15 @@ void Framer::fill(Chunk& chunk) {
 }
 
 void Framer::split(Chunk& chunk) {
-  const size_t end = std::max(unsplit_, chunk.bytes.size() - std::min(chunk.bytes.size(), format_.footer_bytes));
+  const size_t end =
+      std::max(unsplit_, chunk.bytes.size() - std::min(chunk.bytes.size(), format_.footer_bytes));
   try {
     unsplit_ = splitter_->split({chunk.bytes.data(), unsplit_, end, offset_, ended_}, chunk.records);
   } catch (const FramingError& error) {
     // Amid a range the line is not known, so the offset stands in.
-    const std::string place = origin_->lines_from > 0 ? concat(origin_->label, ", after offset ", offset_)
-                                                      : locate(*origin_, format_.framing, line_ + chunk.records.size());
+    const std::string place = origin_->lines_from > 0
+                                  ? concat(origin_->label, ", after offset ", offset_)
+                                  : locate(*origin_, format_.framing, line_ + chunk.records.size());
     chunk.failure.emplace(error.code, concat(place, ": ", error.message), error.hint, error.detail);
     ended_ = true;
   }
@@ -179,8 +186,9 @@ void Framer::hold_back_footer(Chunk& chunk) {
 
   const size_t kept = held_.empty() ? unsplit_ : held_.front().begin;
   if (unsplit_ - kept > limits::kFooterBytes) {
-    throw Error(sqlstate::kLimitExceeded, concat(origin_->label, R"(: its "footer" is longer than the limit of )",
-                                                 limits::kFooterBytes / limits::kMegabyte, " MB"));
+    throw Error(sqlstate::kLimitExceeded,
+                concat(origin_->label, R"(: its "footer" is longer than the limit of )",
+                       limits::kFooterBytes / limits::kMegabyte, " MB"));
   }
   carry_.assign(chunk.bytes.view().substr(kept));
   for (Span& span : held_) span.begin -= kept;

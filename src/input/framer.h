@@ -24,8 +24,8 @@ class Framer {
     size_t chunk_size = 0;
   };
 
-  // Settles the encoding in `origin`. A member that cannot be read in ranges falls whole to the range that starts
-  // it.
+  // Settles the encoding in `origin`. A member that cannot be read in ranges falls whole to the range that
+  // starts it.
   Framer(Stream& stream, std::shared_ptr<Origin> origin, const Options& options, Range range);
 
   // Does a bounded amount of work, so the chunk may hold no record. Sets `ends_origin` on the last.

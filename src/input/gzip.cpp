@@ -24,7 +24,8 @@ class GzipStream final : public Stream {
       state_.next_out = reinterpret_cast<uint8_t*>(to + done);
       state_.avail_out = size - done;
       const int result = isal_inflate(&state_);
-      if (result != ISAL_DECOMP_OK) fail(result == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "corrupt data");
+      if (result != ISAL_DECOMP_OK)
+        fail(result == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "corrupt data");
       const size_t made = size - done - state_.avail_out;
       if (starved && made == 0 && state_.block_state != ISAL_BLOCK_FINISH) fail("it ends too early");
       done += made;

@@ -8,7 +8,8 @@ namespace {
 
 class LineSplitter final : public Splitter {
  public:
-  explicit LineSplitter(const Charset& charset) : ends_(charset), first_(ends_.feed), second_(ends_.next_line) {}
+  explicit LineSplitter(const Charset& charset)
+      : ends_(charset), first_(ends_.feed), second_(ends_.next_line) {}
 
   size_t split(const Window& window, std::vector<Span>& records) override {
     bytes_ = window.bytes;
@@ -35,7 +36,8 @@ class LineSplitter final : public Splitter {
 
     const std::string_view rest(bytes_ + line_, window.end - line_);
     const std::string_view line = ends_.without_ending(rest);
-    open_ended_ = !line.empty() && (line.size() == rest.size() || unit(line_ + line.size()) != LineEnds::kReturn);
+    open_ended_ =
+        !line.empty() && (line.size() == rest.size() || unit(line_ + line.size()) != LineEnds::kReturn);
     if (!line.empty()) add(line_ + line.size(), records);
     return window.end;
   }
@@ -50,7 +52,8 @@ class LineSplitter final : public Splitter {
   bool settle(size_t end) {
     for (size_t at = line_; at < end && !settled_; at += ends_.width) {
       settled_ = unit(at) == LineEnds::kReturn || ends_.is_break(unit(at));
-      if (unit(at) == LineEnds::kReturn && (at + ends_.width == end || !ends_.is_break(unit(at + ends_.width)))) {
+      if (unit(at) == LineEnds::kReturn &&
+          (at + ends_.width == end || !ends_.is_break(unit(at + ends_.width)))) {
         second_ = LineEnds::kReturn;
       }
     }
@@ -72,7 +75,8 @@ class LineSplitter final : public Splitter {
   [[gnu::always_inline]] void end_line(size_t at, size_t end, std::vector<Span>& records) {
     const size_t width = ends_.width;
     // Of a CRLF, the LF ends the line.
-    if (second_ == LineEnds::kReturn && unit(at) == second_ && at + width < end && unit(at + width) == first_) return;
+    if (second_ == LineEnds::kReturn && unit(at) == second_ && at + width < end && unit(at + width) == first_)
+      return;
     add(at > line_ && unit(at - width) == LineEnds::kReturn ? at - width : at, records);
     line_ = at + width;
   }
@@ -127,6 +131,8 @@ std::string_view LineEnds::without_ending(std::string_view bytes) const {
   return bytes;
 }
 
-std::unique_ptr<Splitter> split_lines(const Charset& charset) { return std::make_unique<LineSplitter>(charset); }
+std::unique_ptr<Splitter> split_lines(const Charset& charset) {
+  return std::make_unique<LineSplitter>(charset);
+}
 
 }  // namespace fixedwidth

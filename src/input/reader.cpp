@@ -6,10 +6,12 @@
 
 namespace fixedwidth {
 
-std::optional<std::vector<std::optional<std::string>>> match_file_name(const re2::RE2& pattern, std::string_view path) {
+std::optional<std::vector<std::optional<std::string>>> match_file_name(const re2::RE2& pattern,
+                                                                       std::string_view path) {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   std::vector<re2::StringPiece> found(pattern.NumberOfCapturingGroups() + 1);
-  if (!pattern.Match(name, 0, name.size(), re2::RE2::UNANCHORED, found.data(), static_cast<int>(found.size()))) {
+  if (!pattern.Match(name, 0, name.size(), re2::RE2::UNANCHORED, found.data(),
+                     static_cast<int>(found.size()))) {
     return std::nullopt;
   }
   std::vector<std::optional<std::string>> groups(found.size());
@@ -28,7 +30,8 @@ std::shared_ptr<Origin> Reader::describe() const {
   auto origin = std::make_shared<Origin>();
   origin->path = file.path();
   origin->label = file.label();
-  if (const std::string member = stream_->member(); !member.empty()) origin->label += ", member " + quote(member);
+  if (const std::string member = stream_->member(); !member.empty())
+    origin->label += ", member " + quote(member);
   origin->number = input_.number;
   origin->stamp = file.stamp();
   if (options_.file_pattern == nullptr) return origin;
@@ -36,8 +39,9 @@ std::shared_ptr<Origin> Reader::describe() const {
   if (auto groups = match_file_name(*options_.file_pattern, file.path()); groups && !file.path().empty()) {
     origin->groups = std::move(*groups);
   } else if (!file.path().empty()) {
-    throw Error(sqlstate::kInvalidParameter, concat("the name of ", file.label(), R"( does not match "file_pattern" )",
-                                                    quote(options_.format->file_pattern)));
+    throw Error(sqlstate::kInvalidParameter,
+                concat("the name of ", file.label(), R"( does not match "file_pattern" )",
+                       quote(options_.format->file_pattern)));
   }
   return origin;
 }

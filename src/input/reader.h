@@ -26,7 +26,8 @@ class Reader {
 
   Reader(Input input, const Options& options);
 
-  // Does a bounded amount of work. The last chunk has `ends_file` or a failure. `bytes_read` counts this file only.
+  // Does a bounded amount of work. The last chunk has `ends_file` or a failure. `bytes_read` counts this file
+  // only.
   void next(Chunk& chunk);
 
  private:
@@ -42,6 +43,7 @@ class Reader {
 };
 
 // The groups of `pattern` in the base name of `path`, from number 1; nothing when it does not match.
-std::optional<std::vector<std::optional<std::string>>> match_file_name(const re2::RE2& pattern, std::string_view path);
+std::optional<std::vector<std::optional<std::string>>> match_file_name(const re2::RE2& pattern,
+                                                                       std::string_view path);
 
 }  // namespace fixedwidth

@@ -18,8 +18,8 @@ struct FramingError : Error {
 // How long the records of `fixed` framing are.
 struct RecordLengths {
   size_t longest = 0;  // in bytes
-  // Empty when every record is `longest` bytes. Else it is called once for each record, in order, with at least
-  // `longest` padded bytes or all that are left.
+  // Empty when every record is `longest` bytes. Else it is called once for each record, in order, with at
+  // least `longest` padded bytes or all that are left.
   std::function<size_t(std::string_view ahead)> measure;
   bool text_only = false;
   size_t filler_from = 0;  // no named field reaches past this

@@ -38,7 +38,8 @@ class VariableSplitter final : public Splitter {
       const bool block = framing_ == Framing::Bdw && block_left_ == 0;
       const int64_t length = payload(window.bytes + at, block);
       const bool overruns = framing_ == Framing::Bdw && !block && length + int64_t{kWord} > block_left_;
-      if (length < 0 || overruns) fail(window, at, block ? "is no block descriptor" : "is no record descriptor");
+      if (length < 0 || overruns)
+        fail(window, at, block ? "is no block descriptor" : "is no record descriptor");
       if (block) {
         block_left_ = length;
         at += kWord;
@@ -49,7 +50,8 @@ class VariableSplitter final : public Splitter {
       at += kWord + length;
       if (framing_ == Framing::Bdw) block_left_ -= length + int64_t{kWord};
     }
-    if (window.last && (at < window.end || block_left_ > 0)) fail(window, at, "reaches past the end of the input");
+    if (window.last && (at < window.end || block_left_ > 0))
+      fail(window, at, "reaches past the end of the input");
     return at;
   }
 
@@ -75,7 +77,8 @@ class VariableSplitter final : public Splitter {
     throw FramingError(
         sqlstate::kBadFileFormat,
         concat("at offset ", window.offset + at, ", ",
-               at < window.end ? hex({window.bytes + at, std::min(kWord, window.end - at)}) : "the block", " ", problem),
+               at < window.end ? hex({window.bytes + at, std::min(kWord, window.end - at)}) : "the block",
+               " ", problem),
         R"(The file may be cut off, hold spanned records, or have lost its descriptors in transfer. )"
         R"(Check "framing", and "byte_order" and "counts_itself" in "rdw".)");
   }

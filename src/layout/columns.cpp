@@ -78,9 +78,12 @@ void check_storage(const Field& field, Keys& keys) {
   if (value.storage == Storage::Binary && keys.node("signed") == nullptr) {
     throw keys.error(R"(binary storage needs "signed")", R"(Add "signed": true or "signed": false.)");
   }
-  if (value.storage != Storage::Text && !field.positioned()) throw keys.error(R"("storage" needs a position)");
-  if (value.storage == Storage::Binary && field.length > 16) throw keys.error("a binary field has 1 to 16 bytes");
-  if (value.is_float() && field.length != 4 && field.length != 8) throw keys.error("a float has 4 or 8 bytes");
+  if (value.storage != Storage::Text && !field.positioned())
+    throw keys.error(R"("storage" needs a position)");
+  if (value.storage == Storage::Binary && field.length > 16)
+    throw keys.error("a binary field has 1 to 16 bytes");
+  if (value.is_float() && field.length != 4 && field.length != 8)
+    throw keys.error("a float has 4 or 8 bytes");
   if (value.is_float() && value.decimals) throw keys.error(R"(a float cannot have "decimals")");
   if (value.decimal_mark.empty() || value.decimal_mark == value.group_mark) {
     throw keys.error(R"("decimal_mark" must be one character, other than "group_mark")");
@@ -127,7 +130,8 @@ void read_shared_keys(Keys& keys, Field& field) {
   set_if(value.keep_blank, keys.keyword<bool>("blank", {"null", "keep"}));
   set_if(value.null_if, keys.texts("null_if"));
   set_if(value.nul, keys.text("nul"));
-  if (value.nul && count_characters(*value.nul) > 16) throw keys.error(R"("nul" takes at most 16 characters)");
+  if (value.nul && count_characters(*value.nul) > 16)
+    throw keys.error(R"("nul" takes at most 16 characters)");
   value.decimal_mark = mark(keys, "decimal_mark", value.decimal_mark);
   value.group_mark = mark(keys, "group_mark", value.group_mark);
   set_if(value.first_year, keys.integer("first_year", 1, 9900));
@@ -162,7 +166,8 @@ void ColumnReader::position(Field& field, const Extent& extent, uint64_t cursor,
   const int64_t length = extent.end ? *extent.end - start : extent.length.value_or(0);
   if (start < 0 || (extent.end && length <= 0)) throw keys.error(R"("end" lies before its start)");
   if (extent.length && length != *extent.length) {
-    throw keys.error(R"("start", "end" and "length" disagree)", R"("end" is the last position of the field.)");
+    throw keys.error(R"("start", "end" and "length" disagree)",
+                     R"("end" is the last position of the field.)");
   }
   field.start = start;
   field.length = length;
@@ -195,7 +200,8 @@ uint64_t ColumnReader::read_members(std::span<const Node> columns, RecordType& t
   uint64_t furthest = first;
   for (const Node& column : columns) {
     if (type.fields.size() == limits::kFields) {
-      throw Error(sqlstate::kLimitExceeded, concat("spec has more columns than the limit of ", limits::kFields));
+      throw Error(sqlstate::kLimitExceeded,
+                  concat("spec has more columns than the limit of ", limits::kFields));
     }
     Keys keys(column, place_by_node(type, column, &column - columns.data() + 1));
     Extent extent;
@@ -206,7 +212,8 @@ uint64_t ColumnReader::read_members(std::span<const Node> columns, RecordType& t
     field.depth = (group < 0 ? 0 : type.fields[group].depth) + (field.repeat ? 1 : 0);
 
     if (!field.positioned()) {
-      if (extent.start || extent.end || extent.length || field.depth > 0 || !members.empty() || !field.named()) {
+      if (extent.start || extent.end || extent.length || field.depth > 0 || !members.empty() ||
+          !field.named()) {
         throw keys.error(R"(a column with "from" or "expression" has a name, no position and no repeat)");
       }
       check_storage(field, keys);
@@ -222,14 +229,16 @@ uint64_t ColumnReader::read_members(std::span<const Node> columns, RecordType& t
       if (field.length == 0) throw keys.error(R"(it needs "length" or "end")");
       check_storage(field, keys);
     } else {
-      if (!field.repeat || field.named()) throw keys.error(R"(a group has "repeat" and "columns", and no name)");
+      if (!field.repeat || field.named())
+        throw keys.error(R"(a group has "repeat" and "columns", and no name)");
       const uint64_t needed = read_members(members, type, index);
       Field& outer = type.fields[index];  // reading the members moved it
       outer.members = static_cast<int>(type.fields.size()) - index - 1;
       if (!extent.start && !extent.end && !extent.length) {
-        outer.start = std::min_element(type.fields.begin() + index + 1, type.fields.end(), [](auto& a, auto& b) {
-                        return a.start < b.start;
-                      })->start;
+        outer.start =
+            std::min_element(type.fields.begin() + index + 1, type.fields.end(), [](auto& a, auto& b) {
+              return a.start < b.start;
+            })->start;
       }
       if (outer.length == 0) outer.length = needed - outer.start;
       if (outer.start + outer.length < needed) throw keys.error("its members reach past its length");
@@ -263,7 +272,8 @@ std::vector<Test> ColumnReader::read_tests(std::span<const Node> tests, const st
     const bool raw = extent.start && (extent.length || extent.end);
     const bool placed = extent.start || extent.length || extent.end;
     const bool valid = pattern ? !placed && !field && !values : values && (field ? !placed : raw);
-    if (!valid) throw keys.error(R"(a test has "start", "length" and "value"; "field" and "value"; or "pattern")");
+    if (!valid)
+      throw keys.error(R"(a test has "start", "length" and "value"; "field" and "value"; or "pattern")");
 
     Test& test = result.emplace_back();
     test.kind = pattern ? Test::Kind::Pattern : field ? Test::Kind::Field : Test::Kind::Raw;
@@ -276,7 +286,8 @@ std::vector<Test> ColumnReader::read_tests(std::span<const Node> tests, const st
     test.length = span.length;
     for (std::string& value : test.values) {
       value.erase(value.find_last_not_of(' ') + 1);
-      if (count_characters(value) > test.length) throw keys.error(quote(value) + R"( is longer than "length")");
+      if (count_characters(value) > test.length)
+        throw keys.error(quote(value) + R"( is longer than "length")");
     }
   }
   return result;

@@ -22,7 +22,8 @@ void check_column_keys(const Node& column);
 // Reads the columns and tests of one spec, and gives them their positions.
 class ColumnReader {
  public:
-  ColumnReader(Field defaults, std::optional<int64_t> origin) : defaults_(std::move(defaults)), origin_(origin) {}
+  ColumnReader(Field defaults, std::optional<int64_t> origin)
+      : defaults_(std::move(defaults)), origin_(origin) {}
 
   // Returns the furthest end.
   uint32_t read_columns(std::span<const Node> columns, RecordType& type);

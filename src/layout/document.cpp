@@ -17,7 +17,9 @@ class DocumentBuilder final : public nlohmann::json::json_sax_t {
   bool boolean(bool value) override { return add(Node::scalar(value ? "true" : "false")); }
   bool number_integer(number_integer_t value) override { return add(Node::scalar(std::to_string(value))); }
   bool number_unsigned(number_unsigned_t value) override { return add(Node::scalar(std::to_string(value))); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override { return add(Node::scalar(text)); }
+  bool number_float(number_float_t /*value*/, const string_t& text) override {
+    return add(Node::scalar(text));
+  }
   bool string(string_t& value) override { return add(Node::scalar(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
   bool start_object(size_t /*size*/) override { return open(Node::object()); }

@@ -54,11 +54,13 @@ std::optional<RejectLimit> read_reject_limit(Keys& keys) {
   const auto given = keys.text("reject_limit");
   if (!given) return std::nullopt;
   RejectLimit limit{0, strip(*given).ends_with('%'), *given};
-  const std::string_view number = strip(strip(*given).substr(0, strip(*given).size() - (limit.percent ? 1 : 0)));
+  const std::string_view number =
+      strip(strip(*given).substr(0, strip(*given).size() - (limit.percent ? 1 : 0)));
   const auto [end, error] = std::from_chars(number.begin(), number.end(), limit.amount);
   const bool valid = error == std::errc() && end == number.end() && limit.amount >= 0 &&
                      (limit.percent ? limit.amount <= 100 : to_integer(number).has_value());
-  if (!valid) throw keys.error(R"("reject_limit" must be a count, or a share such as "1%", not )" + quote(*given));
+  if (!valid)
+    throw keys.error(R"("reject_limit" must be a count, or a share such as "1%", not )" + quote(*given));
   return limit;
 }
 
@@ -76,7 +78,8 @@ void read_fields(std::span<const Node> columns, RecordType& type, ColumnReader& 
   const uint32_t furthest = reader.read_columns(columns, type);
   if (!type.length_given) type.length = furthest;
   if (furthest > type.length) {
-    throw keys.error(concat("the columns reach position ", furthest, R"(, past "record_length" )", type.length));
+    throw keys.error(
+        concat("the columns reach position ", furthest, R"(, past "record_length" )", type.length));
   }
 }
 

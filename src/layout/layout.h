@@ -184,7 +184,8 @@ struct Layout {
 
   // Whether a load may go on past a bad record.
   bool tolerant() const {
-    return on_error != OnError::Stop || any_field([](auto& field) { return field.on_error != OnError::Stop; });
+    return on_error != OnError::Stop ||
+           any_field([](auto& field) { return field.on_error != OnError::Stop; });
   }
 };
 

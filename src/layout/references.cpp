@@ -56,7 +56,8 @@ void resolve_tests(const Layout& layout, int type, std::vector<Test>& tests, con
     } else {
       throw spec_error(place, R"(beside "records", a test names its field as TYPE.FIELD)");
     }
-    check_single(layout.types[test.field.type], test.field.field, test.field.type == type ? user : nullptr, place);
+    check_single(layout.types[test.field.type], test.field.field, test.field.type == type ? user : nullptr,
+                 place);
   }
 }
 
@@ -112,7 +113,8 @@ int RecordType::find(std::string_view field_name) const {
   int best_rank = 0;
   for (size_t i = 0; i < fields.size(); ++i) {
     if (!fields[i].named() || !equal_ignoring_case(fields[i].name, field_name)) continue;
-    const int rank = 1 + (fields[i].name == field_name ? 1 : 0) + (fields[i].source == Source::Expression ? 0 : 2);
+    const int rank =
+        1 + (fields[i].name == field_name ? 1 : 0) + (fields[i].source == Source::Expression ? 0 : 2);
     if (rank > best_rank) {
       best = static_cast<int>(i);
       best_rank = rank;
