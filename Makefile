@@ -17,7 +17,7 @@ CORE_OBJECTS := $(CORE_SOURCES:%.cpp=build/core/%.o)
 UNIT_OBJECTS := $(patsubst %.cpp,build/core/%.o,$(wildcard test/unit/*.cpp))
 OBJS := $(CORE_OBJECTS) $(SERVER_SOURCES:%.cpp=$(SERVER_BUILD)/%.o)
 
-LIBRARIES = icu-uc libisal libarchive libxxhash re2 yaml-cpp pugixml
+LIBRARIES = icu-uc icu-i18n libisal libarchive libxxhash re2 yaml-cpp pugixml
 LIBRARY_FLAGS := $(shell pkg-config --libs $(LIBRARIES)) -pthread
 SHLIB_LINK = $(LIBRARY_FLAGS)
 

@@ -19,4 +19,10 @@ inline constexpr size_t kRowBytes = 512 * kMegabyte;
 inline constexpr size_t kZipMembers = 100'000;
 inline constexpr int kDecimals = 1000;
 
+// Of another tool's layout. A codebook carries pages of prose and value labels for each variable.
+inline constexpr size_t kLayoutBytes = 4 * kMegabyte;
+inline constexpr size_t kYamlBytes = 2 * kMegabyte;
+inline constexpr size_t kCodebookBytes = 64 * kMegabyte;
+inline constexpr size_t kLayoutDepth = 64;
+
 }  // namespace fixedwidth::limits

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace fixedwidth::importing {
+
+using Json = nlohmann::json;
+
+std::string to_text(const Json& value);
+
+// A few lines of a layout can stand for very many columns, so a spec's size is checked while it grows.
+class SpecBudget {
+ public:
+  void charge(const Json& part);
+  // Charges for `entry`, and appends it to `list`.
+  void add(Json& list, Json entry);
+
+ private:
+  size_t spent_ = 0;
+};
+
+}  // namespace fixedwidth::importing

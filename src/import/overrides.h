@@ -1,0 +1,38 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "import/json.h"
+
+namespace fixedwidth::importing {
+
+// What the caller says beside a layout: answers for the importer, and a patch for the spec that it writes.
+class Overrides {
+ public:
+  explicit Overrides(std::string_view json);
+  Overrides(const Overrides&) = delete;
+
+  // Removes a key that is meant for the importer. Null when it is absent.
+  Json take(const char* key);
+  // The same for a keyword. Empty when it is absent.
+  std::string take_choice(const char* key, std::initializer_list<std::string_view> choices);
+
+  bool has(const char* key) const { return patch_.contains(key); }
+  // Empty unless the key holds a string.
+  std::string text(const char* key) const;
+  // The patch for the column or record type of that name. Null when there is none.
+  const Json& column(const std::string& name) const;
+  const Json& record(const std::string& name) const;
+
+  void merge_into(Json& spec) const;
+
+ private:
+  Json patch_;
+  std::map<std::string, const Json*> columns_;
+  std::map<std::string, const Json*> records_;
+};
+
+}  // namespace fixedwidth::importing
