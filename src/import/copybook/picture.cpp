@@ -1,0 +1,136 @@
+#include "import/copybook/picture.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "import/source.h"
+
+namespace fixedwidth::importing {
+namespace {
+
+constexpr int64_t kMostDigits = 38;
+constexpr int64_t kLongestNumber = 255;
+
+struct Run {
+  char symbol;
+  int64_t count;
+};
+
+// CR and DB become "cc", and any currency sign "$". The decimal mark becomes "." and the other mark ",".
+std::vector<Run> read_runs(const Word& picture, bool decimal_comma, std::string& currency) {
+  static const RE2 kRun(R"((cr|db|[abegnpsvxz90/,.+*$£€¥-])(?:\((\w+)\))?)");
+  std::vector<Run> runs;
+  re2::StringPiece rest(picture.text);
+  std::string symbol;
+  std::string count;
+  while (RE2::Consume(&rest, kRun, &symbol, &count)) {
+    Run run{symbol.front(),
+            count.empty() ? 1 : whole_number(count, picture.line, "the count in a picture", 1)};
+    if (symbol == "cr" || symbol == "db") {
+      run = {'c', 2 * run.count};
+    } else if (symbol == "$" || symbol.size() > 1) {
+      run.symbol = '$';
+      currency = symbol;
+    } else if (decimal_comma && (symbol == "." || symbol == ",")) {
+      run.symbol = symbol == "." ? ',' : '.';
+    }
+    runs.push_back(run);
+  }
+  if (!rest.empty()) invalid(picture.line, "invalid picture " + quote(picture.text));
+  return runs;
+}
+
+// The symbols with 9 for each digit position. Of a floating sign or currency symbol, all but the first are
+// digits.
+std::string digit_positions(std::string symbols) {
+  std::string seen;
+  for (char& c : symbols) {
+    const bool floats = c == '+' || c == '-' || c == '$';
+    if (c == 'z' || c == '*' || (floats && seen.find(c) != std::string::npos)) c = '9';
+    seen += c;
+  }
+  return symbols;
+}
+
+int64_t count(std::string_view text, char c) { return std::count(text.begin(), text.end(), c); }
+
+void read_number(const std::string& symbols, const Word& word, bool mark_is_known, Picture& picture) {
+  const std::string shape = digit_positions(symbols);
+  std::string core = shape;
+  std::erase_if(core, [](char c) { return c != '9' && c != 'p' && c != 'v' && c != '.'; });
+  static const RE2 kHintsAtComma(R"(\..*[.,]|^[^.v]*,9?9([^9,.v][^9]*)?$)");
+  static const RE2 kValidCore(R"(9+[v.]?9*|[v.]9+|v?p+9+|9+p+v?)");
+  if (RE2::PartialMatch(shape, kHintsAtComma) && !mark_is_known) {
+    invalid(word.line, "picture " + quote(word.text) + " may be written for DECIMAL-POINT IS COMMA",
+            R"(Set "decimal_mark" in the overrides to "," or ".".)");
+  }
+  if (!RE2::FullMatch(core, kValidCore) || shape.find('s', 1) != std::string::npos ||
+      count(shape, '+') + count(shape, '-') + count(shape, 's') + count(shape, 'c') / 2 > 1) {
+    invalid(word.line, "invalid picture " + quote(word.text));
+  }
+
+  picture.digits = count(core, '9');
+  if (picture.digits > kMostDigits)
+    untranslatable(word.line, concat("a number of more than ", kMostDigits, " digits"));
+  const size_t point = core.find_first_of("v.p");
+  if (core.find("9p") != std::string::npos) {
+    picture.scale = -count(core, 'p');
+  } else if (point != std::string::npos) {
+    picture.scale = count(core.substr(point), '9') + count(core, 'p');
+  }
+  picture.has_s = shape.starts_with('s');
+  picture.has_point = count(shape, '.') > 0;
+  picture.has_groups = count(shape, ',') > 0;
+  picture.suppresses_zero = count(symbols, '9') == 0;
+  if (count(symbols, '*') > 0) picture.currency += '*';
+  picture.kind =
+      symbols.find_first_not_of("9svp") == std::string::npos ? Picture::Kind::Number : Picture::Kind::Edited;
+}
+
+}  // namespace
+
+Picture parse_picture(const Word& word, const std::string& decimal_mark) {
+  Picture picture;
+  const std::vector<Run> runs = read_runs(word, decimal_mark == ",", picture.currency);
+  const auto has = [&](std::string_view any) {
+    return std::any_of(runs.begin(), runs.end(),
+                       [&](Run run) { return any.find(run.symbol) != std::string_view::npos; });
+  };
+  int64_t positions = 0;
+  for (const Run run : runs) {
+    positions += run.count;
+    if (run.symbol != 's' && run.symbol != 'v' && run.symbol != 'p') picture.length += run.count;
+  }
+  if (has("axng")) {
+    if (has("svpe")) invalid(word.line, "invalid picture " + quote(word.text));
+    if (has("ng")) picture.kind = Picture::Kind::WideText;
+    return picture;
+  }
+  // Digits too many for any number are an identifier.
+  if (!has("svpz*+-$c.,e") && positions > kMostDigits) return picture;
+  if (positions > kLongestNumber) invalid(word.line, "invalid picture " + quote(word.text));
+  std::string symbols;
+  for (const Run run : runs) symbols.append(run.count, run.symbol);
+
+  static const RE2 kFloating(R"([+-]?9*\.9*e[+-]9+)");
+  static const RE2 kBlankAmongDigits("9.*b.*9|^b+$");
+  static const RE2 kDashAmongDigits("9-+9");
+  if (has("e")) {
+    if (!RE2::FullMatch(symbols, kFloating)) untranslatable(word.line, "the picture " + quote(word.text));
+    picture.kind = Picture::Kind::Floating;
+  } else if (has("/0") || RE2::PartialMatch(digit_positions(symbols), kBlankAmongDigits) ||
+             RE2::PartialMatch(symbols, kDashAmongDigits)) {
+    if (has("svp")) untranslatable(word.line, "the picture " + quote(word.text));
+  } else {
+    read_number(symbols, word, !decimal_mark.empty(), picture);
+    if (picture.suppresses_zero && has("*")) {
+      picture.starred_zero.assign(picture.length, '*');
+      if (picture.has_point)
+        picture.starred_zero[symbols.find('.') - (picture.has_s ? 1 : 0)] = decimal_mark == "," ? ',' : '.';
+    }
+  }
+  return picture;
+}
+
+}  // namespace fixedwidth::importing

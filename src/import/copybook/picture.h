@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "import/copybook/words.h"
+
+namespace fixedwidth::importing {
+
+// What a PICTURE string says of its field.
+struct Picture {
+  enum class Kind {
+    Text,      // also digits with /, 0 or B among them: a date or a code, not an amount
+    WideText,  // N or G: two bytes a character
+    Number,    // 9, S, V and P alone
+    Edited,
+    Floating,  // with an exponent
+  };
+
+  Kind kind = Kind::Text;
+  int64_t length = 0;  // characters, as DISPLAY
+  int64_t digits = 0;
+  int64_t scale = 0;       // negative for P on the right
+  bool has_s = false;      // an overpunched or separate sign
+  bool has_point = false;  // a written one
+  bool has_groups = false;
+  bool suppresses_zero = false;  // no digit is a 9, so zero is written without digits
+  std::string currency;          // symbols that may stand before the digits
+  std::string starred_zero;      // how zero is written when * suppresses every digit
+};
+
+// `decimal_mark` is the user's word on DECIMAL-POINT IS COMMA, which copybooks do not hold: ".", "," or
+// empty.
+Picture parse_picture(const Word& picture, const std::string& decimal_mark);
+
+}  // namespace fixedwidth::importing

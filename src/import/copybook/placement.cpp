@@ -1,0 +1,132 @@
+#include "import/copybook/placement.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "import/source.h"
+
+namespace fixedwidth::importing {
+namespace {
+
+using Kind = Usage::Kind;
+
+constexpr int64_t kWidestBinary = 16;
+
+int64_t round_up(int64_t number, int step) { return (number + step - 1) / step * step; }
+
+int64_t fewest_bytes(int64_t digits, bool with_sign) {
+  return static_cast<int64_t>(
+      std::ceil((static_cast<double>(digits) * std::log2(10.0) + (with_sign ? 1 : 0)) / 8));
+}
+
+int64_t binary_size(const Picture& picture, Kind kind) {
+  if (kind == Kind::CompactBinary) return fewest_bytes(picture.digits, picture.has_s);
+  if (picture.digits > 18) return fewest_bytes(picture.digits, true);
+  return picture.digits <= 4 ? 2 : picture.digits <= 9 ? 4 : 8;
+}
+
+int64_t field_size(const Item& field) {
+  const Usage& usage = *field.usage;
+  if (usage.size > 0) {
+    if (field.picture) invalid(field.line, "the USAGE of " + label(field) + " allows no PICTURE");
+    return usage.size;
+  }
+  if (!field.picture) invalid(field.line, label(field) + " has neither a PICTURE nor fields below it");
+  const Picture& picture = *field.picture;
+  const int64_t characters = picture.length + (field.sign && field.sign->separate ? 1 : 0);
+  if (usage.kind == Kind::Wide || (usage.kind == Kind::Display && picture.kind == Picture::Kind::WideText))
+    return 2 * characters;
+  if (usage.kind == Kind::Display) return characters;
+
+  // PIC X(n) COMP-X or COMP-5 is a number of n bytes.
+  const bool sized_in_bytes = usage.kind == Kind::CompactBinary || usage.native;
+  if (sized_in_bytes && picture.kind == Picture::Kind::Text && picture.length <= kWidestBinary)
+    return picture.length;
+  if (picture.kind != Picture::Kind::Number)
+    invalid(field.line,
+            "the USAGE of " + label(field) + " needs a PICTURE of 9, S, V and P, with up to 38 digits");
+  if (usage.kind == Kind::Packed) return picture.digits / 2 + 1;
+  if (usage.kind == Kind::UnsignedPacked) return (picture.digits + 1) / 2;
+  return binary_size(picture, usage.kind);
+}
+
+// IBM's boundaries: a halfword for two bytes, a doubleword for a long float, else a fullword.
+int field_alignment(const Item& field) {
+  const Kind kind = field.usage->kind;
+  if (!field.synchronized) return 1;
+  if (kind == Kind::Float || kind == Kind::IeeeFloat) return static_cast<int>(field.size);
+  if (kind != Kind::Binary || field.size == 1) return 1;
+  return field.size == 2 ? 2 : 4;
+}
+
+void resolve_field(Item& field, const std::optional<Sign>& group_sign) {
+  if (!field.usage) field.usage.emplace();
+  const bool has_s = field.picture && field.picture->has_s;
+  if (field.usage->kind == Kind::UnsignedPacked && has_s) field.usage->kind = Kind::Packed;
+  const bool is_display = field.usage->kind == Kind::Display || field.usage->kind == Kind::Wide;
+  if (field.sign &&
+      !(is_display && field.picture && (has_s || field.picture->kind == Picture::Kind::Number))) {
+    invalid(field.line, "SIGN of " + label(field) + " needs a number of USAGE DISPLAY");
+  }
+  if (!field.sign && is_display && has_s) field.sign = group_sign;
+  field.size = field_size(field);
+  field.alignment = field_alignment(field);
+}
+
+void resolve(Item& item, const Item& group) {
+  if (!item.usage) item.usage = group.usage;
+  item.synchronized |= group.synchronized;
+  if (item.members.empty()) return resolve_field(item, group.sign);
+  if (item.picture) {
+    invalid(item.members.front().line,
+            label(item.members.front()) + " stands below " + label(item) + ", which has a PICTURE");
+  }
+  if (!item.sign) item.sign = group.sign;
+  for (Item& member : item.members) {
+    resolve(member, item);
+    item.alignment = std::max(item.alignment, member.alignment);
+  }
+}
+
+// Slack bytes before a group's first field lie outside the group.
+int leading_alignment(const Item& item) {
+  return item.members.empty() ? item.alignment : leading_alignment(item.members.front());
+}
+
+// Returns where the item's last occurrence ends.
+int64_t place_at(Item& item, int64_t start) {
+  item.start = start;
+  int64_t end = start;
+  int64_t area_start = start;
+  std::set<std::string> views;  // of the latest area
+  for (Item& member : item.members) {
+    if (!member.redefines) {
+      area_start = round_up(end, leading_alignment(member));
+      views.clear();
+    } else if (!views.contains(*member.redefines)) {
+      invalid(member.line, concat(label(member), " redefines ", quote(*member.redefines),
+                                  ", which is not the item before it"));
+    } else if (area_start % leading_alignment(member) != 0) {
+      untranslatable(member.line,
+                     "SYNCHRONIZED in " + label(member) + ", which redefines an item off its boundary");
+    }
+    views.insert(member.name);
+    end = std::max(end, place_at(member, area_start));
+  }
+  if (!item.members.empty()) item.size = round_up(end - start, item.occurs ? item.alignment : 1);
+  if (item.size > (static_cast<int64_t>(limits::kRecordBytes) - start) / item.occurs.value_or(1)) {
+    too_large(item.line,
+              concat("record is longer than the limit of ", limits::kRecordBytes / limits::kMegabyte, " MB"));
+  }
+  return start + item.size * item.occurs.value_or(1);
+}
+
+}  // namespace
+
+void place(Item& record) {
+  resolve(record, Item{});
+  place_at(record, 0);
+}
+
+}  // namespace fixedwidth::importing
