@@ -41,21 +41,17 @@ class Block {
   explicit Block(const char* from) : bytes_(load<__m128i>(from)) {}
   uint32_t equal(char c) const { return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes_, _mm_set1_epi8(c))); }
   uint32_t non_ascii() const { return _mm_movemask_epi8(bytes_); }
+  uint32_t digit() const {
+    return _mm_movemask_epi8(_mm_cmpgt_epi8(bytes_, _mm_set1_epi8('0' - 1))) &
+           _mm_movemask_epi8(_mm_cmplt_epi8(bytes_, _mm_set1_epi8('9' + 1)));
+  }
   uint32_t blank() const { return Block(_mm_andnot_si128(_mm_set1_epi8(' '), bytes_)).equal(0); }
   uint32_t non_ascii_or_nul() const { return _mm_movemask_epi8(_mm_cmplt_epi8(bytes_, _mm_set1_epi8(1))); }
 #else
   explicit Block(const char* from) { std::memcpy(bytes_, from, kSize); }
-  uint32_t equal(char c) const {
-    uint32_t bits = 0;
-    for (size_t i = 0; i < kSize; ++i) bits |= static_cast<uint32_t>(bytes_[i] == c) << i;
-    return bits;
-  }
-  uint32_t non_ascii() const {
-    uint32_t bits = 0;
-    for (size_t i = 0; i < kSize; ++i)
-      bits |= static_cast<uint32_t>(static_cast<uint8_t>(bytes_[i]) >> 7) << i;
-    return bits;
-  }
+  uint32_t equal(char c) const { return between(c, c); }
+  uint32_t non_ascii() const { return between(0x80, 0xFF); }
+  uint32_t digit() const { return between('0', '9'); }
   uint32_t blank() const { return equal(' ') | equal(0); }
   uint32_t non_ascii_or_nul() const { return non_ascii() | equal(0); }
 #endif
@@ -70,13 +66,19 @@ class Block {
   explicit Block(__m128i bytes) : bytes_(bytes) {}
   __m128i bytes_;
 #else
-  char bytes_[kSize];
+  uint32_t between(uint8_t low, uint8_t high) const {
+    uint32_t bits = 0;
+    for (size_t i = 0; i < kSize; ++i)
+      bits |= static_cast<uint32_t>(bytes_[i] >= low && bytes_[i] <= high) << i;
+    return bits;
+  }
+  uint8_t bytes_[kSize];
 #endif
 };
 
 // The position of the first byte for which `test` sets a bit, or the size.
 template <typename Test>
-size_t find_first(std::string_view padded, Test test) {
+[[gnu::always_inline]] inline size_t find_first(std::string_view padded, Test test) {
   for (size_t at = 0; at < padded.size(); at += Block::kSize) {
     if (const uint32_t bits = test(Block(padded.data() + at))) {
       return std::min(at + std::countr_zero(bits), padded.size());
@@ -91,14 +93,28 @@ inline size_t ascii_prefix(std::string_view padded) {
 
 inline bool is_ascii(std::string_view padded) { return ascii_prefix(padded) == padded.size(); }
 
+// ASCII with no NUL: text that is the same in every server encoding.
+inline bool is_plain(std::string_view padded) {
+  return find_first(padded, [](Block block) { return block.non_ascii_or_nul(); }) == padded.size();
+}
+
+// May write up to a block too many.
+inline void copy_padded(std::string_view padded, char* to) {
+  size_t at = 0;
+  do {
+    Block(padded.data() + at).copy_to(to + at);
+    at += Block::kSize;
+  } while (at < padded.size());
+}
+
 // Drops leading spaces. Leading NULs are no padding.
-inline std::string_view trim_left(std::string_view padded) {
+[[gnu::always_inline]] inline std::string_view trim_left(std::string_view padded) {
   padded.remove_prefix(find_first(padded, [](Block block) { return block.equal(' ') ^ 0xFFFFU; }));
   return padded;
 }
 
 // Drops trailing spaces and NULs.
-inline std::string_view trim_right(std::string_view padded) {
+[[gnu::always_inline]] inline std::string_view trim_right(std::string_view padded) {
   auto end = static_cast<ptrdiff_t>(padded.size());
   for (; end > 0; end -= Block::kSize) {
     if (const auto filled = static_cast<uint16_t>(~Block(padded.data() + end - Block::kSize).blank())) {
@@ -109,6 +125,8 @@ inline std::string_view trim_right(std::string_view padded) {
   return {padded.data(), static_cast<size_t>(std::max<ptrdiff_t>(end, 0))};
 }
 
-inline std::string_view trim_both(std::string_view padded) { return trim_left(trim_right(padded)); }
+[[gnu::always_inline]] inline std::string_view trim_both(std::string_view padded) {
+  return trim_left(trim_right(padded));
+}
 
 }  // namespace fixedwidth

@@ -12,6 +12,7 @@ inline constexpr size_t kFooterBytes = 8 * kMegabyte;
 inline constexpr size_t kSpecBytes = 8 * kMegabyte;
 inline constexpr size_t kSpecDepth = 40;
 inline constexpr size_t kRecordTypes = 1000;
+inline constexpr size_t kParentTypes = 64;
 inline constexpr size_t kFields = 20'000;              // in one record type
 inline constexpr size_t kOccurrences = 1'000'000;      // of all fields in one record
 inline constexpr size_t kFieldBytes = 64 * kMegabyte;  // of all fields in one record; they may overlap

@@ -1,5 +1,6 @@
 #include "common/text.h"
 
+#include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -47,6 +48,18 @@ std::string_view strip(std::string_view text) {
 
 size_t count_characters(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char c) { return !U8_IS_TRAIL(c); });
+}
+
+size_t display_width(std::string_view text) {
+  size_t width = 0;
+  for (size_t at = 0; at < text.size();) {
+    UChar32 c = 0;
+    U8_NEXT(text.data(), at, text.size(), c);
+    const int east_asian = u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH);
+    if (u_charType(c) != U_NON_SPACING_MARK)
+      width += east_asian == U_EA_WIDE || east_asian == U_EA_FULLWIDTH ? 2 : 1;
+  }
+  return width;
 }
 
 std::string hex(std::string_view bytes) {

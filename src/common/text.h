@@ -25,6 +25,9 @@ std::string_view strip(std::string_view text);
 // Of valid UTF-8.
 size_t count_characters(std::string_view text);
 
+// The columns that valid UTF-8 takes in a terminal.
+size_t display_width(std::string_view text);
+
 // "c1 f2"
 std::string hex(std::string_view bytes);
 

@@ -73,6 +73,11 @@ Charset::Charset(std::string_view name) : name(name) {
   for (int c = ' '; c < 0x7F; ++c) ascii_compatible = ascii_compatible && ascii[c] == c;
 }
 
+const Charset& Charset::utf8() {
+  static const Charset charset("UTF8");
+  return charset;
+}
+
 void Charset::build_tables(UConverter* converter) {
   for (int byte = 0; byte < (form == Form::Utf8 ? 128 : 256); ++byte) {
     const char in = static_cast<char>(byte);
@@ -121,7 +126,10 @@ std::string_view Converter::append_utf8(const Charset& charset, std::string_view
   char* to = out.extend(bytes.size() * 3);
   for (const char& byte : bytes) {
     const Charset::Character character = charset.characters_[static_cast<uint8_t>(byte)];
-    if (character.size == 0) return {&byte, 1};
+    if (character.size == 0) {
+      out.resize(to - out.data());
+      return {&byte, 1};
+    }
     store(to, character);
     to += character.size;
   }

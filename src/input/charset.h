@@ -12,6 +12,8 @@ struct UConverter;
 
 namespace fixedwidth {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";  // of UTF-8
+
 // What is known about an encoding. Immutable, so threads share it.
 class Charset {
  public:
@@ -22,6 +24,8 @@ class Charset {
 
   // By its PostgreSQL or ICU name.
   explicit Charset(std::string_view name);
+
+  static const Charset& utf8();
 
   // Text in this encoding; empty when it cannot be written in it.
   std::string encode(std::string_view utf8) const;

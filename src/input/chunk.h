@@ -32,6 +32,7 @@ struct Origin {
   std::vector<std::optional<std::string>> groups;  // of file_pattern
   // When reading began amid a file of lines: lines count from the first that starts at or after this offset.
   uint64_t lines_from = 0;
+  bool whole = true;  // not a range of it
 };
 
 struct Span {

@@ -17,7 +17,7 @@ struct ByteOrderMark {
 };
 
 // UTF-32LE starts as UTF-16LE does, so it comes first.
-constexpr ByteOrderMark kMarks[] = {{"\xEF\xBB\xBF", "UTF-8", 1},
+constexpr ByteOrderMark kMarks[] = {{kByteOrderMark, "UTF-8", 1},
                                     {{"\xFF\xFE\0\0", 4}, "UTF-32LE", 4},
                                     {{"\0\0\xFE\xFF", 4}, "UTF-32BE", 4},
                                     {"\xFF\xFE", "UTF-16LE", 2},
@@ -50,6 +50,7 @@ Framer::Framer(Stream& stream, std::shared_ptr<Origin> origin, const Options& op
     range_ = ended_ ? Range{0, 0} : Range{};
   }
   before_range_ = range_.begin > 0;
+  origin_->whole = range_.whole();
 }
 
 void Framer::read_byte_order_mark() {
@@ -155,6 +156,7 @@ void Framer::split(Chunk& chunk) {
       std::max(unsplit_, chunk.bytes.size() - std::min(chunk.bytes.size(), format_.footer_bytes));
   try {
     unsplit_ = splitter_->split({chunk.bytes.data(), unsplit_, end, offset_, ended_}, chunk.records);
+    check_has_lines(chunk);
   } catch (const FramingError& error) {
     // Amid a range the line is not known, so the offset stands in.
     const std::string place = origin_->lines_from > 0
@@ -169,6 +171,24 @@ void Framer::split(Chunk& chunk) {
   header_left_ -= header;
   line_ += header;
   if (range_.begin == 0) chunk.skipped += header;
+}
+
+// Records with nothing between them would pass for one line, and be skipped or cut short in silence.
+void Framer::check_has_lines(const Chunk& chunk) const {
+  if (!ended_ || line_ > 1 || origin_->lines_from > 0 || chunk.records.size() != 1 ||
+      !splitter_->open_ended())
+    return;
+  const std::string_view line = chunk.record(0);
+  const size_t length = options_.record_length * origin_->charset->width;
+  if (length == 0 || line.size() < 2 * length || (format_.ignore_long && line.size() % length != 0)) return;
+  const auto is_filled = [&](uint8_t byte) { return (origin_->charset->ascii[byte] & ~' ') != 0; };
+  if (!std::any_of(line.begin() + length, line.end(), is_filled)) return;
+  if (Converter().span_of(*origin_->charset, line, 2 * options_.record_length) == std::string_view::npos)
+    return;
+  throw Error(
+      sqlstate::kBadFileFormat,
+      concat(origin_->label, " has no line ends in its ", line.size(), R"( bytes, but "framing" is "lines")"),
+      R"(Set "framing" to "fixed", "rdw" or "bdw".)");
 }
 
 void Framer::hold_back_footer(Chunk& chunk) {

@@ -21,6 +21,7 @@ class Framer {
     std::shared_ptr<const Charset> charset;
     bool text_only = true;
     std::function<RecordLengths(const Origin&)> lengths;  // for `fixed`
+    size_t record_length = 0;                             // of the longest type, in positions
     size_t chunk_size = 0;
   };
 
@@ -39,6 +40,7 @@ class Framer {
   bool skip_header_bytes(Chunk& chunk);
   void fill(Chunk& chunk);
   void split(Chunk& chunk);
+  void check_has_lines(const Chunk& chunk) const;
   void hold_back_footer(Chunk& chunk);
   void keep_to_range(Chunk& chunk);
   void jump_to_range();

@@ -187,6 +187,7 @@ Field ColumnReader::read_field(Keys& keys, Extent& extent, std::span<const Node>
   field.when = read_tests(keys.list("when"), keys.place());
   members = keys.list("columns");
   read_source(keys, field);
+  if (field.source == Source::Record) field.value.trim = Trim::None;
   read_shared_keys(keys, field);
   read_value_keys(keys, field.value);
   keys.refuse_unknown();

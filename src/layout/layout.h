@@ -122,6 +122,7 @@ struct Field {
 
   bool named() const { return !name.empty(); }
   bool positioned() const { return source == Source::Position; }
+  bool shrinks() const { return repeat && !repeat->count.empty() && !repeat->padded; }
   uint64_t end() const { return start + uint64_t{length} * (repeat ? repeat->max : 1); }
 };
 

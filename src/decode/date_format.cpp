@@ -1,0 +1,234 @@
+#include "decode/date_format.h"
+
+#include "common/text.h"
+#include "layout/keys.h"
+
+namespace fixedwidth {
+namespace {
+
+// From the weekday of 2000-01-01.
+constexpr std::array<std::string_view, 7> kDays = {"saturday",  "sunday",   "monday", "tuesday",
+                                                   "wednesday", "thursday", "friday"};
+
+bool take_ignoring_case(std::string_view& text, std::string_view word) {
+  if (!equal_ignoring_case(text.substr(0, word.size()), word)) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+// to_char pads a full name with blanks to nine letters.
+bool take_name(std::string_view& text, std::string_view name, bool full, bool blank_follows) {
+  if (!take_ignoring_case(text, full ? name : name.substr(0, 3))) return false;
+  for (size_t size = name.size(); full && size < 9 && text.starts_with(blank_follows ? "  " : " "); ++size) {
+    text.remove_prefix(1);
+  }
+  return true;
+}
+
+}  // namespace
+
+DateFormat::DateFormat(std::string_view pattern, std::optional<int> first_year, std::string_view place)
+    : first_year_(first_year.value_or(0)) {
+  if (equal_ignoring_case(pattern, "epoch") || equal_ignoring_case(pattern, "epoch_ms")) {
+    epoch_scale_ = pattern.size() == 5 ? 0 : 3;
+    return;
+  }
+  read_pattern(strip(pattern), place);
+  check_parts(pattern, first_year.has_value(), place);
+}
+
+void DateFormat::read_pattern(std::string_view pattern, std::string_view place) {
+  static constexpr std::pair<std::string_view, Token> kWords[] = {{"YYYY", {kYear, 4}},
+                                                                  {"YY", {kShortYear, 2}},
+                                                                  {"MONTH", {kMonthName}},
+                                                                  {"MON", {kShortMonthName, 3}},
+                                                                  {"MM", {kMonth, 2}},
+                                                                  {"DDD", {kDayOfYear, 3}},
+                                                                  {"DD", {kDay, 2}},
+                                                                  {"DAY", {kDayName}},
+                                                                  {"DY", {kShortDayName, 3}},
+                                                                  {"HH24", {kHour, 2}},
+                                                                  {"HH12", {kHour12, 2}},
+                                                                  {"HH", {kHour12, 2}},
+                                                                  {"MI", {kMinute, 2}},
+                                                                  {"SS", {kSecond, 2}},
+                                                                  {"MS", {kFraction, 3}},
+                                                                  {"US", {kFraction, 6}},
+                                                                  {"FF1", {kFraction, 1}},
+                                                                  {"FF2", {kFraction, 2}},
+                                                                  {"FF3", {kFraction, 3}},
+                                                                  {"FF4", {kFraction, 4}},
+                                                                  {"FF5", {kFraction, 5}},
+                                                                  {"FF6", {kFraction, 6}},
+                                                                  {"FF7", {kFraction, 7}},
+                                                                  {"FF8", {kFraction, 8}},
+                                                                  {"FF9", {kFraction, 9}},
+                                                                  {"AM", {kMeridiem, 2}},
+                                                                  {"PM", {kMeridiem, 2}},
+                                                                  {"A.M.", {kMeridiem, 4}},
+                                                                  {"P.M.", {kMeridiem, 4}},
+                                                                  {"TZH", {kOffsetHours, 3}},
+                                                                  {"TZM", {kOffsetMinutes, 2}},
+                                                                  {"OF", {kOffset}}};
+
+  bool quoted = false;
+  bool varies = false;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    if (take_ignoring_case(rest, "\"")) {
+      quoted = !quoted;
+      continue;
+    }
+    if (!quoted && take_ignoring_case(rest, "FX")) continue;
+    Token token{kLiteral, 1, false, rest.front()};
+    const bool unpadded = !quoted && take_ignoring_case(rest, "FM");
+    const auto* word = std::find_if(std::begin(kWords), std::end(kWords), [&](auto& one) {
+      return !quoted && take_ignoring_case(rest, one.first);
+    });
+    if (word != std::end(kWords)) {
+      token = word->second;
+      token.unpadded = unpadded;
+      const Part part = token.part == kMonthName || token.part == kShortMonthName ? kMonth : token.part;
+      if (has(part)) {
+        throw spec_error(place, concat(R"("format" )", quote(pattern), " has ", word->first, " twice"),
+                         "MM is the month, and MI the minute.");
+      }
+      parts_ |= 1U << part;
+    } else if (unpadded || (!quoted && is_letter(token.literal) && token.literal != 'T')) {
+      throw spec_error(
+          place, concat(R"("format" )", quote(pattern), " cannot be read from ", quote(rest), " on"),
+          "It takes YYYY, YY, MM, MON, MONTH, DD, DDD, DY, DAY, HH24, HH12, AM, MI, SS, MS, US, FF1 to "
+          "FF9, TZH, TZM, OF and FM. Other letters go in double quotes.");
+    } else {
+      rest.remove_prefix(1);
+    }
+    varies = varies || unpadded || token.digits == 0;
+    width_ += token.digits;
+    tokens_.push_back(token);
+  }
+  if (varies) width_ = 0;
+}
+
+void DateFormat::check_parts(std::string_view pattern, bool has_first_year, std::string_view place) const {
+  const auto refuse_if = [&](bool wrong, std::string_view problem, std::string hint = {}) {
+    if (wrong) throw spec_error(place, concat(R"("format" )", quote(pattern), " ", problem), std::move(hint));
+  };
+  refuse_if(has(kShortYear) && !has_first_year, R"(has a two-digit year, but no "first_year" is given)",
+            R"(With "first_year": 1950, the years are 1950 to 2049.)");
+  refuse_if(has(kHour12) != has(kMeridiem), "needs both HH12 and AM, or neither",
+            "HH24 is the hour of the day.");
+  refuse_if(!has_date() && (has(kMonth) || has(kDay) || has(kDayOfYear)), "has no year",
+            "MM is the month, and MI the minute.");
+  refuse_if(has(kDay) && !has(kMonth), "has a day but no month",
+            "MM is the month, and DDD the day of the year.");
+  refuse_if(
+      (has(kMinute) && !has_time()) || (has(kSecond) && !has(kMinute)) || (has(kFraction) && !has(kSecond)),
+      "leaves out a larger part of the time");
+  refuse_if((has(kYear) && has(kShortYear)) || (has(kHour) && has(kHour12)) ||
+                (has(kDayOfYear) && has(kMonth)) || (has(kOffset) && has(kOffsetHours)) ||
+                (has(kOffsetMinutes) && !has(kOffsetHours)),
+            "has parts that do not go together");
+  refuse_if(!has_date() && !has_time(), "has neither a year nor an hour");
+}
+
+bool DateFormat::take_word(const Token& token, std::string_view& text, Numbers& numbers) const {
+  const bool blank_follows = &token != &tokens_.back() && (&token + 1)->literal == ' ';
+  int& number = numbers[token.part];
+  switch (token.part) {
+    case kShortMonthName:
+    case kMonthName:
+      numbers[kMonth] = static_cast<int>(month_named(text));
+      return numbers[kMonth] != 0 &&
+             take_name(text, name_of_month(numbers[kMonth]), token.part == kMonthName, blank_follows);
+    case kShortDayName:
+    case kDayName:
+      for (int& day = numbers[kDayName]; day < 7; ++day) {
+        if (take_name(text, kDays[day], token.part == kDayName, blank_follows)) return true;
+      }
+      return false;
+    case kMeridiem:
+      number = take_ignoring_case(text, token.digits == 2 ? "pm" : "p.m.") ? 12 : 0;
+      return number == 12 || take_ignoring_case(text, token.digits == 2 ? "am" : "a.m.");
+    default: {
+      // The sign is kept apart, since -00:30 has no negative hours.
+      numbers[kOffsetHours] = text.starts_with('-') ? -1 : 1;
+      std::string_view rest = token.part == kOffset ? text : text.substr(0, token.digits);
+      const auto offset = take_offset(rest);
+      text.remove_prefix(rest.data() - text.data());
+      numbers[kOffset] = offset.value_or(0);
+      return offset.has_value();
+    }
+  }
+}
+
+Outcome DateFormat::parse(std::string_view text, Moment& out) const {
+  Numbers numbers{};
+  numbers[kMonth] = numbers[kDay] = 1;
+  for (const Token& token : tokens_) {
+    if (token.part == kLiteral) {
+      if (!text.starts_with(token.literal)) return Outcome::Invalid;
+      text.remove_prefix(1);
+    } else if (token.part > kFraction) {
+      if (!take_word(token, text, numbers)) return Outcome::Invalid;
+    } else {
+      if (token.unpadded) text = trim_left(text);
+      const size_t count = count_digits(text.substr(0, token.digits));
+      const bool may_be_fewer = token.unpadded && token.part != kYear;
+      if (count < (may_be_fewer ? 1U : token.digits)) return Outcome::Invalid;
+      numbers[token.part] =
+          static_cast<int>(token.part == kFraction ? micros_of_fraction(text.substr(0, count))
+                                                   : value_of_digits(text.data(), count));
+      text.remove_prefix(count);
+    }
+  }
+  return text.empty() ? assemble(numbers, out) : Outcome::Invalid;
+}
+
+Outcome DateFormat::assemble(const Numbers& numbers, Moment& out) const {
+  if (has_date()) {
+    const int year =
+        has(kYear) ? numbers[kYear] : first_year_ + (numbers[kShortYear] + 100 - first_year_ % 100) % 100;
+    const auto day = day_of(year, numbers[kMonth], numbers[kDay]);
+    if (!day) return Outcome::NoSuchDate;
+    out.day = *day;
+    if (has(kDayOfYear)) {
+      out.day += numbers[kDayOfYear] - 1;
+      if (out.day < *day || out.day > day_of(year, 12, 31)) return Outcome::NoSuchDate;
+    }
+    if ((has(kDayName) || has(kShortDayName)) && (out.day % 7 + 7) % 7 != numbers[kDayName])
+      return Outcome::NoSuchDate;
+  }
+  if (has_time()) {
+    const int hour = has(kHour) ? numbers[kHour] : numbers[kHour12] % 12 + numbers[kMeridiem];
+    if (has(kHour12) && (numbers[kHour12] < 1 || numbers[kHour12] > 12)) return Outcome::NoSuchDate;
+    if (hour > 23 || numbers[kMinute] > 59 || numbers[kSecond] > 59) return Outcome::NoSuchDate;
+    out.micros =
+        ((hour * 60 + numbers[kMinute]) * 60 + numbers[kSecond]) * kMicrosPerSecond + numbers[kFraction];
+  }
+  if (has_offset()) {
+    if (numbers[kOffsetMinutes] > 59) return Outcome::NoSuchDate;
+    out.offset = numbers[kOffset] + numbers[kOffsetHours] * numbers[kOffsetMinutes] * 60;
+  }
+  return Outcome::Value;
+}
+
+Outcome DateFormat::from_epoch(Decimal number, const Zone& zone, Moment& out) const {
+  number.scale += epoch_scale_ - 6;
+  if (number.scale > 0) round_to(number, 0);
+  Value value;
+  if (to_integer(number, Kind::Int8, value) != Outcome::Value) return Outcome::NoSuchDate;
+
+  // Counting from the year 1 keeps every number positive.
+  const int32_t first_day = *day_of(1, 1, 1);
+  const int64_t to_1970 = (*day_of(1970, 1, 1) - first_day) * kMicrosPerDay;
+  const int64_t span = (*day_of(9999, 12, 31) + 1 - first_day) * kMicrosPerDay;
+  int64_t micros = static_cast<int64_t>(value.word);
+  if (micros < kMicrosPerDay - to_1970 || micros >= span - to_1970) return Outcome::NoSuchDate;
+  micros += to_1970;
+  out.offset = zone.offset_at(micros / kMicrosPerSecond - to_1970 / kMicrosPerSecond);
+  micros += *out.offset * kMicrosPerSecond;
+  out.day = first_day + static_cast<int32_t>(micros / kMicrosPerDay);
+  out.micros = micros % kMicrosPerDay;
+  return Outcome::Value;
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,227 @@
+#include "decode/decoder.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "common/text.h"
+#include "decode/number_text.h"
+#include "decode/numeric.h"
+#include "decode/storage.h"
+#include "decode/words.h"
+
+namespace fixedwidth {
+namespace {
+
+Outcome defer(std::string_view text, Value& out) {
+  out.bytes = text;
+  return text.find('\0') == std::string_view::npos ? Outcome::Deferred : Outcome::Nul;
+}
+
+bool matches(const Pattern& pattern, std::string_view text) { return re2::RE2::FullMatch(text, *pattern); }
+
+}  // namespace
+
+Outcome Decoder::decode(const Slice& slice, Scratch& scratch, Value& out) const {
+  if (slice.missing > 0 && !slice.image.empty() && needs_its_end()) {
+    if (format_->is_binary() || slice.image.back() != ' ') return Outcome::CutValue;
+  }
+
+  Outcome outcome = Outcome::Null;
+  if (format_->is_binary()) {
+    if (slice.missing == 0) outcome = from_binary(slice, scratch, out);
+  } else if (format_->storage == Storage::Zoned && !is_marker(trim_both(slice.image)) &&
+             slice.image.size() == slice.bytes.size() &&
+             unpunch(slice.image, slice.bytes, slice.charset->ebcdic, format_->sign_leads,
+                     scratch.converted)) {
+    const std::string_view text = scratch.converted.view();
+    outcome = is_ascii(text) ? from_text(text, 0, scratch, out) : Outcome::BadDigits;
+  } else if (is_ascii(slice.image)) {
+    outcome = from_text(slice.image, slice.missing, scratch, out);
+  } else {
+    scratch.converted.clear();
+    out.bytes = scratch.converter.append_utf8(*slice.charset, slice.bytes, scratch.converted);
+    if (!out.bytes.empty())
+      return format_->storage == Storage::Zoned ? Outcome::BadDigits : Outcome::BadEncoding;
+    outcome = from_text(scratch.converted.view(), slice.missing, scratch, out);
+  }
+  return outcome == Outcome::Null ? for_null(out) : outcome;
+}
+
+inline bool Decoder::is_marker(std::string_view text) const {
+  return (marker_sizes_ >> (text.size() & 63) & 1) != 0 &&
+         std::find(markers_.begin(), markers_.end(), text) != markers_.end();
+}
+
+// Stored numbers have no text to compare, so a marker is a number: with its point, or as the bare digits.
+inline bool Decoder::is_marker(const Decimal& number) const {
+  return std::any_of(marker_numbers_.begin(), marker_numbers_.end(), [&](Decimal difference) {
+    difference.negative = !difference.negative;
+    Decimal bare = difference;
+    return (add(difference, number) && difference.digits == 0) ||
+           (add(bare, {number.digits, 0, number.negative}) && bare.digits == 0);
+  });
+}
+
+Outcome Decoder::from_binary(const Slice& slice, Scratch& scratch, Value& out) const {
+  if (format_->is_float()) return from_float(read_float(slice.bytes, *format_), scratch, out);
+  Decimal number;
+  number.scale = format_->decimals.value_or(0);
+  if (format_->storage == Storage::Binary) {
+    read_binary(slice.bytes, *format_, number);
+  } else if (const Outcome outcome = read_packed(slice.bytes, slice.charset->ebcdic, number);
+             outcome != Outcome::Value) {
+    return outcome;
+  }
+  if (!marker_numbers_.empty() && is_marker(number)) return Outcome::Null;
+  if (pattern_ && !matches(pattern_, to_string(number))) return Outcome::Mismatch;
+  return from_decimal(number, scratch, out);
+}
+
+Outcome Decoder::from_float(double number, Scratch& scratch, Value& out) const {
+  const auto narrow = static_cast<float>(number);
+  const bool needs_text = !markers_.empty() || pattern_;
+  if (type_.kind == Kind::Float8 && !needs_text) {
+    out.word = std::bit_cast<uint64_t>(number);
+    return Outcome::Value;
+  }
+
+  std::string_view text;
+  if (needs_text || type_.kind != Kind::Float4) {
+    constexpr size_t kLongest = 32;
+    char* const begin = scratch.converted.resize(kLongest);
+    const bool single = format_->storage == Storage::IeeeFloat && length_ == 4;
+    text = {begin, (single ? std::to_chars(begin, begin + kLongest, narrow)
+                           : std::to_chars(begin, begin + kLongest, number))
+                       .ptr};
+    if (std::isnan(number)) text = scratch.converted.assign("NaN");
+  }
+  Decimal exact;
+  const Outcome outcome =
+      text.empty() ? Outcome::Deferred : parse_number(text, ValueFormat(), false, exact, scratch.text);
+  if (needs_text && (is_marker(text) || (outcome == Outcome::Value && is_marker(exact))))
+    return Outcome::Null;
+  if (pattern_ && !matches(pattern_, text)) return Outcome::Mismatch;
+
+  if (type_.kind == Kind::Float4) {
+    out.word = std::bit_cast<int32_t>(narrow);
+    const bool lost = std::isinf(narrow) != std::isinf(number) || (narrow == 0 && number != 0);
+    return lost ? Outcome::OutOfRange : Outcome::Value;
+  }
+  if (type_.kind == Kind::Float8) {
+    out.word = std::bit_cast<uint64_t>(number);
+    return Outcome::Value;
+  }
+  if (outcome == Outcome::Value) return from_decimal(exact, scratch, out);
+  return date_format_ ? Outcome::NoSuchDate : defer(text, out);
+}
+
+Outcome Decoder::from_text(std::string_view text, size_t missing, Scratch& scratch, Value& out) const {
+  const std::string_view trimmed = trim_both(text);
+  if (is_marker(trimmed) || (trimmed.empty() && !(format_->keep_blank && reads_ == Reads::Text)))
+    return Outcome::Null;
+  if (reads_ == Reads::Text) text = shape_text(text, trimmed, missing, *format_, scratch.text);
+  if (pattern_ && !matches(pattern_, reads_ == Reads::Text ? text : trimmed)) return Outcome::Mismatch;
+
+  switch (reads_) {
+    case Reads::Text: return to_text(text, scratch, out);
+    case Reads::Number: return from_number_text(trimmed, scratch, out);
+    case Reads::Formatted: return from_formatted(trimmed, scratch, out);
+    default: return from_spelling(trimmed, scratch, out);
+  }
+}
+
+inline Outcome Decoder::from_number_text(std::string_view text, Scratch& scratch, Value& out) const {
+  Decimal number;
+  if (!parse_plain_number(text, point_, format_->decimals.value_or(0), number)) {
+    const bool whole = is_integer(type_.kind) && !format_->decimals;
+    const Outcome outcome = parse_number(text, *format_, whole, number, scratch.text);
+    if (outcome == Outcome::Invalid || (outcome == Outcome::Deferred && date_format_)) {
+      return format_->storage == Storage::Zoned ? Outcome::BadDigits : Outcome::Invalid;
+    }
+    if (outcome == Outcome::Deferred) {
+      if (!format_->is_signed && number.negative) return Outcome::Negative;
+      return type_.kind == Kind::Float4 || type_.kind == Kind::Float8
+                 ? parse_float(scratch.text.view(), type_.kind, out)
+                 : defer(scratch.text.view(), out);
+    }
+  }
+  if (!marker_numbers_.empty() && format_->storage == Storage::Zoned && is_marker(number))
+    return Outcome::Null;
+  return from_decimal(number, scratch, out);
+}
+
+Outcome Decoder::from_decimal(const Decimal& number, Scratch& scratch, Value& out) const {
+  if (!format_->is_signed && number.negative && number.digits != 0) return Outcome::Negative;
+  if (type_.kind == Kind::Numeric) return to_numeric(number, type_, scratch.value, out);
+  if (is_integer(type_.kind)) return to_integer(number, type_.kind, out);
+  if (is_number(type_.kind)) return to_float(number, type_.kind, scratch.value, out);
+
+  if (date_format_ && date_format_->is_epoch()) {
+    Moment moment;
+    const Outcome outcome = date_format_->from_epoch(number, *zone_, moment);
+    return outcome == Outcome::Value ? from_moment(moment, scratch, out) : outcome;
+  }
+  // Digits that stand for a date, or for a code in a text column, keep their leading zeros.
+  const std::string digits = to_string(number);
+  size_t width = date_format_ ? date_format_->width() : 0;
+  if (!date_format_ && is_text(type_.kind) && format_->storage == Storage::Zoned && !format_->decimals &&
+      !number.negative) {
+    width = format_->is_signed ? 0 : length_;
+  }
+  scratch.text.clear();
+  if (digits.size() < width)
+    std::fill_n(scratch.text.extend(width - digits.size()), width - digits.size(), '0');
+  scratch.text.append(digits);
+  const std::string_view text = scratch.text.view();
+  if (date_format_) return from_formatted(text, scratch, out);
+  return is_text(type_.kind) ? to_text(text, scratch, out) : from_spelling(text, scratch, out);
+}
+
+Outcome Decoder::from_formatted(std::string_view text, Scratch& scratch, Value& out) const {
+  Moment moment;
+  const Outcome outcome = date_format_->parse(text, moment);
+  if (outcome == Outcome::Value) return from_moment(moment, scratch, out);
+  return date_format_->has_date() && is_zero_date(text) ? Outcome::Null : outcome;
+}
+
+inline Outcome Decoder::from_moment(const Moment& moment, Scratch& scratch, Value& out) const {
+  if (is_moment(type_.kind)) {
+    out.word = to_word(moment, type_, zone_.get());
+    return Outcome::Value;
+  }
+  const std::string_view text =
+      scratch.text.assign(to_iso(moment, date_format_->has_date(), date_format_->has_time()));
+  return is_text(type_.kind) ? to_text(text, scratch, out) : defer(text, out);
+}
+
+// A value in one of the spellings that its type itself reads.
+Outcome Decoder::from_spelling(std::string_view text, Scratch& scratch, Value& out) const {
+  if (type_.kind == Kind::Bool) return to_bool(text, out);
+  if (type_.kind == Kind::Uuid && parse_uuid(text, scratch.value)) {
+    out.bytes = scratch.value.view();
+    return Outcome::Value;
+  }
+  if (is_moment(type_.kind)) {
+    if (Moment moment; parse_iso(text, type_.kind, moment)) return from_moment(moment, scratch, out);
+    if (type_.kind != Kind::Time && is_zero_date(text)) return Outcome::Null;
+    if (type_.kind != Kind::Time && is_ambiguous_date(text)) return Outcome::NeedsFormat;
+  }
+  return defer(format_->nul ? shape_text(text, text, 0, *format_, scratch.value) : text, out);
+}
+
+Outcome Decoder::to_text(std::string_view text, Scratch& scratch, Value& out) const {
+  const bool plain = is_plain(text);
+  if (!plain && (!utf8_server_ || text.find('\0') != std::string_view::npos)) return defer(text, out);
+  out.bytes = text;
+  return type_.precision < 0 || fit_text(out.bytes, plain, type_, scratch.value) ? Outcome::Value
+                                                                                 : Outcome::TooLong;
+}
+
+Outcome Decoder::to_bool(std::string_view text, Value& out) const {
+  const int known = text.size() == 1 ? letters_[text[0] & 0x7F] : -1;
+  const std::optional<bool> value = known >= 0 ? known == 1 : parse_bool(text, *format_);
+  out.word = value.value_or(false) ? 1 : 0;
+  return value ? Outcome::Value : Outcome::Invalid;
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,26 @@
+#pragma once
+
+// Text, booleans and uuids. All text is padded UTF-8.
+
+#include <optional>
+
+#include "decode/value.h"
+#include "layout/layout.h"
+
+namespace fixedwidth {
+
+// Trims `text` as `format` says, and replaces its NULs where it says how. `trimmed` is it without blanks at
+// either end, and `missing` blanks follow it.
+std::string_view shape_text(std::string_view text, std::string_view trimmed, size_t missing,
+                            const ValueFormat& format, Buffer& scratch);
+
+// Cuts blanks off or adds them, for varchar(n) and char(n). False when it is too long.
+bool fit_text(std::string_view& text, bool ascii, const ValueType& type, Buffer& scratch);
+
+// The spec's spellings, then the server's.
+std::optional<bool> parse_bool(std::string_view text, const ValueFormat& format);
+
+// Thirty-two hex digits, with the usual four hyphens or none.
+bool parse_uuid(std::string_view text, Buffer& out);
+
+}  // namespace fixedwidth

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "pipeline/describe.h"
+
+namespace fixedwidth {
+
+// Checks what only the whole of a file shows: its control totals, and whether its last line was cut off.
+class Auditor {
+ public:
+  Auditor(const Plan& plan, Describer& describer) : plan_(plan), describer_(describer) { restart(); }
+
+  // Sees every batch, in order. One that fails loses the rows after the fault, and gets a failure.
+  void audit(Batch& batch);
+
+ private:
+  void restart();
+  void check_tally(Batch& batch, const Tally& tally);
+  void check_last_line(Batch& batch);
+  void check_trailers(Batch& batch) const;
+
+  const Plan& plan_;
+  Describer& describer_;
+  std::vector<Tally> running_;
+  bool seen_trailer_ = false;
+  uint32_t shortest_ = UINT32_MAX;
+  uint32_t longest_ = 0;
+};
+
+}  // namespace fixedwidth

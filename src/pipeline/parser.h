@@ -1,0 +1,47 @@
+#pragma once
+
+#include "pipeline/cursor.h"
+#include "tuple/array_writer.h"
+#include "tuple/tuple_writer.h"
+
+namespace fixedwidth {
+
+// Turns the records of a chunk into rows. One for each thread.
+class Parser {
+ public:
+  explicit Parser(const Plan& plan) : plan_(plan), cursor_(plan), tallies_(plan.layout.totals.size()) {}
+
+  // Replaces the batch's rows with those of its next records, until they take about `most_bytes`.
+  void parse(Batch& batch, size_t most_bytes);
+
+ private:
+  void parse_record(int type);
+  bool has_right_form(const TypePlan& plan, const Placement* placement);
+  bool passes(const TypePlan& plan);
+  void count_in_totals(const TypePlan& plan, bool placed);
+  void add_to_sum(const Reading& reading, uint32_t start, Tally& tally);
+
+  // False when the server must finish the row.
+  bool form_tuple(const TypePlan& plan);
+  void form_cells(const TypePlan& plan);
+  template <typename Writer>
+  bool put_quickly(const Column& column, size_t index, Writer& writer);
+  Outcome read_column(const Column& column, Value& out);
+  Outcome read_array(const Column& column, Value& out);
+  Outcome read_list(const Column& column, CellWriter& writer, Cell& out);
+  Outcome judge(Outcome outcome, const Reading& reading, uint32_t start);
+
+  void add_row(Row::Form form, uint32_t offset, uint32_t size = 0, bool complete = true);
+  uint32_t keep_flaw();
+  void reject();
+
+  const Plan& plan_;
+  Cursor cursor_;
+  ArrayWriter array_;
+  std::vector<Tally> tallies_;
+  Batch* batch_ = nullptr;
+  Flaw flaw_;          // the latest; its record and type are those at hand
+  size_t nulled_ = 0;  // in the batch before this record
+};
+
+}  // namespace fixedwidth

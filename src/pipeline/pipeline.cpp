@@ -1,0 +1,233 @@
+#include "pipeline/pipeline.h"
+
+#include <csignal>
+
+#include "common/limits.h"
+#include "common/text.h"
+#include "pipeline/measure.h"
+
+namespace fixedwidth {
+namespace {
+
+// Less input than this is parsed before a thread could start.
+constexpr uint64_t kWorthThreads = uint64_t{100} << 10;
+
+// About as many records as make rows of `batch_bytes`.
+size_t chunk_size_for(const Plan& plan, size_t batch_bytes) {
+  double growth = 2;
+  for (const TypePlan& type : plan.types) {
+    const size_t row =
+        2 * sizeof(Row) + 6 * std::max(type.cells.size(), type.attributes.size()) + type.type->length;
+    if (!type.skipped) growth = std::max(growth, static_cast<double>(row) / (type.type->length + 1));
+  }
+  return std::max(static_cast<size_t>(static_cast<double>(batch_bytes) / growth), batch_bytes / 32);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Plan& plan, Options options)
+    : plan_(plan),
+      options_(std::move(options)),
+      describer_(plan),
+      auditor_(plan, describer_),
+      parser_(plan),
+      scout_(plan),
+      slots_(options_.threads == 0 ? 1 : 4 + 2 * options_.threads) {
+  reading_options_.format = &plan.layout.file;
+  reading_options_.charset = plan.charset;
+  reading_options_.text_only = plan.layout.text_only();
+  reading_options_.lengths = [&plan](const Origin& origin) { return lengths_of_records(plan, origin); };
+  reading_options_.record_length = plan.longest;
+  reading_options_.chunk_size =
+      options_.chunk_bytes > 0 ? options_.chunk_bytes : chunk_size_for(plan, options_.batch_bytes);
+  reading_options_.file_pattern = plan.file_pattern.get();
+  reading_options_.checksum = options_.checksum;
+  scout_.forget_parents(lineage_);
+}
+
+Pipeline::~Pipeline() {
+  {
+    const Lock lock(mutex_);
+    stopped_ = true;
+  }
+  work_to_do_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+// A failure to open waits its turn, so that the earliest fault is the one raised.
+void Pipeline::open_inputs(Lock& lock) {
+  const size_t wanted = threads_.empty() ? (amid_input_ ? 0 : 1) : kInputsAhead;
+  while (!inputs_ended_ && inputs_.size() < wanted) {
+    lock.unlock();
+    Waiting next;
+    try {
+      next.input = options_.next_input();
+    } catch (const Error&) {
+      next.failure = std::current_exception();
+    }
+    lock.lock();
+    inputs_ended_ = !next.input;
+    if (next.input || next.failure) inputs_.push_back(std::move(next));
+  }
+}
+
+// Signals are for the backend, so threads start with all of them blocked. Those that cannot start are done
+// without.
+void Pipeline::start_threads() {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  threads_.reserve(options_.threads);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  try {
+    for (; options_.threads > 0; --options_.threads) threads_.emplace_back(&Pipeline::serve, this);
+  } catch (const std::exception&) {
+    options_.threads = 0;
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+bool Pipeline::has_work() const {
+  return !stopped_ && !reading_ && started_ - consumed_ < slots_.size() && (amid_input_ || !inputs_.empty());
+}
+
+void Pipeline::read(Batch& batch) {
+  Chunk& chunk = batch.chunk;
+  reader_->next(chunk);
+  chunk.bytes_read += earlier_bytes_;
+  batch.next_record = 0;
+  batch.failure.reset();
+  if (chunk.ends_file) {
+    earlier_bytes_ = chunk.bytes_read;
+    reader_.reset();
+  }
+  if (lineage_.empty()) return;
+
+  // The next chunk needs this one's last parents before this one is parsed.
+  batch.lineage = lineage_;
+  if (chunk.ends_origin) return scout_.forget_parents(lineage_);
+  if (chunk.records.empty()) return;
+  scout_.begin(*chunk.origin, chunk.bytes.view(), lineage_);
+  for (size_t i = 0; i < chunk.records.size(); ++i) scout_.move_to(chunk.record(i), chunk.first_line + i);
+}
+
+// Reads the next chunk while no other thread does, then parses it while they may.
+void Pipeline::work(Lock& lock, Parser& parser) {
+  Slot& mine = slot(started_++);
+  const auto attempt = [&](auto step) {
+    lock.unlock();
+    try {
+      step();
+    } catch (...) {
+      mine.failure = std::current_exception();
+    }
+    lock.lock();
+  };
+
+  Waiting next;
+  if (!amid_input_) {
+    next = std::move(inputs_.front());
+    inputs_.pop_front();
+  }
+  reading_ = true;
+  attempt([&] {
+    if (next.failure) std::rethrow_exception(next.failure);
+    if (next.input) reader_.emplace(std::move(*next.input), reading_options_);
+    read(mine.batch);
+  });
+  reading_ = false;
+  amid_input_ = reader_.has_value();
+  stopped_ = stopped_ || mine.failure || mine.batch.chunk.failure;
+  if (has_work()) work_to_do_.notify_one();
+  progress_.notify_one();
+
+  if (!mine.failure) attempt([&] { parser.parse(mine.batch, 2 * options_.batch_bytes); });
+  mine.ready = true;
+  progress_.notify_one();
+}
+
+void Pipeline::serve() {
+  std::optional<Parser> parser;
+  try {
+    parser.emplace(plan_);
+  } catch (const std::bad_alloc&) {
+    return;
+  }
+  Lock lock(mutex_);
+  while (!stopped_) {
+    if (has_work()) {
+      work(lock, *parser);
+    } else {
+      work_to_do_.wait(lock);
+    }
+  }
+}
+
+Batch* Pipeline::await_batch() {
+  constexpr std::chrono::milliseconds kPatience(20);
+  Lock lock(mutex_);
+  if (current_ != nullptr) slot(consumed_++).ready = false;
+  current_ = nullptr;
+  for (;;) {
+    open_inputs(lock);
+    // Waking a thread costs a system call, so it waits until there is room for several batches.
+    if (has_work() && 2 * (started_ - consumed_) <= slots_.size()) work_to_do_.notify_all();
+    Slot& head = slot(consumed_);
+    if (head.ready) {
+      if (head.failure) std::rethrow_exception(head.failure);
+      return &head.batch;
+    }
+    if (has_work()) {
+      work(lock, parser_);
+    } else if (started_ == consumed_) {
+      return nullptr;
+    } else {
+      progress_.wait_for(lock, kPatience);
+    }
+    lock.unlock();
+    options_.check_interrupts();
+    lock.lock();
+  }
+}
+
+Batch* Pipeline::next() {
+  options_.check_interrupts();
+  if (current_ != nullptr && current_->failure) throw Error(*current_->failure);
+  if (current_ != nullptr && !current_->exhausted()) {
+    parser_.parse(*current_, 2 * options_.batch_bytes);
+  } else {
+    if (options_.threads > 0 && bytes_seen_ >= kWorthThreads && (!current_->chunk.ends_file || started_ > 2))
+      start_threads();
+    current_ = await_batch();
+    if (current_ == nullptr) {
+      options_.threads = 0;
+      return nullptr;
+    }
+    bytes_seen_ += current_->chunk.bytes.size();
+  }
+  auditor_.audit(*current_);
+  return current_;
+}
+
+Error Pipeline::fatal_error(const Flaw& flaw) {
+  Error error = describer_.error(current_->chunk, flaw);
+  const Origin& origin = *current_->chunk.origin;
+  constexpr uint64_t kCheapToRead = 64 * limits::kMegabyte;
+  if (flaw.outcome != Outcome::Short || origin.stamp.size > kCheapToRead || !origin.whole) return error;
+
+  uint64_t count = 0;
+  const uint64_t give_up_at = bytes_seen_ + kCheapToRead;
+  for (Batch* batch = current_; batch != nullptr && !batch->chunk.failure && bytes_seen_ < give_up_at;
+       batch = next()) {
+    count += std::ranges::count(batch->flaws, Outcome::Short, &Flaw::outcome);
+    if (batch->exhausted() && batch->chunk.ends_origin) {
+      error.detail +=
+          count == 1 ? "\nIt is the only short line." : concat("\nIn all, ", count, " lines are short.");
+      break;
+    }
+    batch->failure.reset();
+  }
+  return error;
+}
+
+}  // namespace fixedwidth

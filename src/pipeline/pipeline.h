@@ -1,0 +1,96 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "input/reader.h"
+#include "pipeline/auditor.h"
+#include "pipeline/parser.h"
+
+namespace fixedwidth {
+
+// Reads the inputs in chunks, parses them on any thread, and hands the batches out in order, in bounded
+// memory. Its methods and the callbacks run on the thread that made it, which parses too rather than wait.
+class Pipeline {
+ public:
+  static constexpr size_t kInputsAhead = 8;
+
+  struct Options {
+    std::function<std::optional<Input>()> next_input;
+    std::function<void()> check_interrupts = [] {};
+    int threads = 0;
+    bool checksum = false;
+    size_t batch_bytes = size_t{512} << 10;  // about what the rows of a batch take
+    size_t chunk_bytes = 0;                  // by default, what suits `batch_bytes`
+  };
+
+  // `plan` must outlive the pipeline.
+  Pipeline(const Plan& plan, Options options);
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline();
+
+  // Valid until the next call; null at the end. Throws the failure of the batch before.
+  Batch* next();
+
+  // The error for a flaw in the current batch, when nothing more will be read. It may read on to say more.
+  Error fatal_error(const Flaw& flaw);
+
+  Describer& describer() { return describer_; }
+
+ private:
+  struct Slot {
+    Batch batch;
+    bool ready = false;
+    std::exception_ptr failure;
+  };
+
+  // An input, or why it could not be opened.
+  struct Waiting {
+    std::optional<Input> input;
+    std::exception_ptr failure;
+  };
+
+  using Lock = std::unique_lock<std::mutex>;
+
+  Slot& slot(uint64_t number) { return slots_[number % slots_.size()]; }
+  void open_inputs(Lock& lock);
+  void start_threads();
+  bool has_work() const;
+  void work(Lock& lock, Parser& parser);
+  void read(Batch& batch);
+  void serve();
+  Batch* await_batch();
+
+  const Plan& plan_;
+  Options options_;
+  Reader::Options reading_options_;
+  Describer describer_;
+  Auditor auditor_;
+  Parser parser_;
+  Batch* current_ = nullptr;
+  uint64_t bytes_seen_ = 0;
+  std::vector<std::thread> threads_;
+
+  // For the one thread that is reading.
+  std::optional<Reader> reader_;
+  Cursor scout_;
+  Lineage lineage_;
+  uint64_t earlier_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable work_to_do_;
+  std::condition_variable progress_;
+  std::vector<Slot> slots_;
+  std::deque<Waiting> inputs_;
+  uint64_t started_ = 0;   // batches
+  uint64_t consumed_ = 0;  // batches
+  bool reading_ = false;
+  bool amid_input_ = false;
+  bool inputs_ended_ = false;
+  bool stopped_ = false;  // nothing more is to be read
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,198 @@
+#include "pipeline/plan.h"
+
+#include <algorithm>
+
+#include "common/limits.h"
+#include "common/text.h"
+#include "layout/columns.h"
+#include "layout/order.h"
+
+namespace fixedwidth {
+namespace {
+
+// Whether the field lies at its stated position in every record.
+bool stays_put(const RecordType& type, const Field& field) {
+  return field.positioned() && field.depth == 0 && field.when.empty() &&
+         std::none_of(type.fields.begin(), type.fields.end(),
+                      [&](const Field& other) { return other.shrinks() && other.start < field.start; });
+}
+
+std::vector<uint64_t> words_of(const Test& test) {
+  std::vector<uint64_t> words;
+  for (std::string value : test.values) {
+    if (test.length > 8 || !is_ascii(Buffer(value).view())) return {};
+    value.resize(test.length, ' ');
+    value.insert(0, 8 - test.length, '\0');
+    words.push_back(load<uint64_t>(value.data()));
+  }
+  return words;
+}
+
+}  // namespace
+
+int file_group_of(const Pattern& file_pattern, const Field& field, std::string_view place) {
+  const auto& groups = file_pattern->NamedCapturingGroups();
+  const auto found = groups.find(field.reference);
+  if (found == groups.end())
+    throw spec_error(place, R"("file_pattern" has no group )" + quote(field.reference));
+  return found->second;
+}
+
+Plan::Plan(const Layout& layout, Binding binding)
+    : layout(layout),
+      binding(std::move(binding)),
+      charset(std::make_shared<Charset>(layout.file.encoding.empty() ? "UTF8" : layout.file.encoding)),
+      file_pattern(compile_pattern(layout.file.file_pattern, "", "file_pattern")),
+      types(layout.types.size()) {
+  const int count = static_cast<int>(types.size());
+  for (int t = 0; t < count; ++t) {
+    types[t].type = &layout.types[t];
+    types[t].binding = &this->binding.types[t];
+    types[t].moves = std::ranges::any_of(layout.types[t].fields, [](const Field& field) {
+      return !field.when.empty() || (field.repeat && field.repeat->count_field >= 0);
+    });
+    longest = std::max(longest, layout.types[t].length);
+  }
+  selects = layout.has_records || !layout.when.empty();
+  if (layout.has_records) when = plan_tests(layout.when, -1);
+  for (int t = 0; t < count; ++t) {
+    types[t].when = plan_tests(layout.has_records ? layout.types[t].when : layout.when, t);
+    plan_placement(t);
+    plan_columns(t);
+  }
+  plan_totals();
+  for (TypePlan& type : types) {
+    const bool matters = type.parent_bit != 0 || !type.terms.empty() || !type.closes.empty();
+    type.skipped = (type.type->skip || type.binding->skipped) && !matters;
+  }
+}
+
+const Reading& Plan::add_reading(FieldRef ref, const ValueType& type) {
+  const RecordType& record = layout.types[ref.type];
+  const Field& field = layout.field(ref);
+  const std::string place = place_of(record, field);
+  const int heir = field.source == Source::Parent ? add_heir(field.parent, type) : -1;
+  Reading& reading = readings_.emplace_back(
+      Reading{UINT32_MAX, field.start, Decoder(field, type, binding.locale, place), ref, heir});
+  const bool direct =
+      types[ref.type].moves ? stays_put(record, field) : field.positioned() && field.depth == 0;
+  if (direct) reading.direct_from = field.end();
+  if (field.source == Source::FileGroup) reading.file_group = file_group_of(file_pattern, field, place);
+  return reading;
+}
+
+int Plan::add_heir(FieldRef ref, const ValueType& type) {
+  TypePlan& parent = types[ref.type];
+  for (const int known : parent.heirs) {
+    const Reading& reading = *heirs[known].reading;
+    if (reading.field.field == ref.field && reading.decoder.type() == type) return known;
+  }
+  if (parent.parent_bit == 0) {
+    if (parent_types_ == limits::kParentTypes) {
+      throw Error(sqlstate::kLimitExceeded,
+                  concat("spec reads from more parent types than the limit of ", limits::kParentTypes));
+    }
+    parent.parent_bit = uint64_t{1} << parent_types_++;
+  }
+  note_deciding(ref);
+  heirs.push_back({&add_reading(ref, type), parent.parent_bit});
+  return parent.heirs.emplace_back(static_cast<int>(heirs.size()) - 1);
+}
+
+void Plan::note_deciding(FieldRef ref) {
+  const Field* field = &layout.field(ref);
+  while (field->group >= 0) field = &layout.types[ref.type].fields[field->group];
+  deciding_length =
+      std::max<uint64_t>(deciding_length, field->source == Source::Record ? longest : field->end());
+}
+
+Tests Plan::plan_tests(const std::vector<Test>& tests, int type) {
+  Tests planned;
+  for (const Test& test : tests) {
+    PlannedTest& plan = planned.emplace_back();
+    plan.test = &test;
+    if (test.kind == Test::Kind::Raw) {
+      plan.words = words_of(test);
+      deciding_length = std::max(deciding_length, test.start + test.length);
+    } else if (test.kind == Test::Kind::Pattern) {
+      plan.pattern = compile_pattern(test.text.empty() ? "^" : test.text, "\"when\"", "pattern");
+      deciding_length = std::max(deciding_length, longest);
+    } else {
+      const Field& field = layout.field(test.field);
+      const ValueType& value_type = type_of(test.field);
+      plan.kind = value_type.kind;
+      note_deciding(test.field);
+      if (test.field.type == type) {
+        plan.reading = &add_reading(test.field, value_type);
+      } else {
+        plan.heir = add_heir(test.field, value_type);
+      }
+      for (std::string value : test.values) {
+        if (field.value.trim != Trim::None) value.erase(value.find_last_not_of(' ') + 1);
+        Kept& key = plan.keys.emplace_back(Decoder::literal(value, field, value_type, binding.locale));
+        if (value.empty() && !field.value.keep_blank) key = Kept();
+        if (is_fault(key.outcome)) {
+          throw spec_error("\"when\"", concat(quote(value), " is no value of ", quote(test.text), ", a ",
+                                              value_type.name));
+        }
+      }
+    }
+  }
+  return planned;
+}
+
+void Plan::plan_placement(int type) {
+  TypePlan& plan = types[type];
+  const RecordType& record = *plan.type;
+  plan.order = placing_order(record, type, -1);
+  plan.fields.resize(record.fields.size());
+  for (int f = 0; f < static_cast<int>(record.fields.size()); ++f) {
+    const Field& field = record.fields[f];
+    FieldPlan& planned = plan.fields[f];
+    planned.when = plan_tests(field.when, type);
+    planned.is_plain_text =
+        is_text(type_of({type, f}).kind) && !field.value.is_number() && field.value.format.empty();
+    if (field.members > 0) planned.members = placing_order(record, type, f);
+    if (field.repeat && field.repeat->count_field >= 0) {
+      note_deciding({type, field.repeat->count_field});
+      planned.count = &add_reading({type, field.repeat->count_field}, {Kind::Int4, "integer"});
+    }
+  }
+}
+
+void Plan::plan_columns(int type) {
+  TypePlan& plan = types[type];
+  const TypeBinding& bound = *plan.binding;
+  for (const CellBinding& cell : bound.cells) {
+    const Reading& reading = add_reading({type, cell.field}, bound.types[cell.field]);
+    const uint32_t quick_from = reading.decoder.has_shortcut() ? reading.direct_from : UINT32_MAX;
+    plan.cells.push_back({quick_from, reading.start, &reading, cell.shape, &cell});
+  }
+  std::vector<bool> stored(bound.cells.size());
+  for (const AttributeBinding& attribute : bound.attributes) {
+    if (attribute.cell >= 0) stored[attribute.cell] = true;
+    plan.attributes.push_back(
+        attribute.cell >= 0 ? plan.cells[attribute.cell]
+                            : Column{UINT32_MAX, 0, nullptr, attribute.shape, nullptr, &attribute.constant});
+  }
+  for (size_t i = 0; i < stored.size(); ++i) {
+    if (!stored[i]) plan.unstored.push_back(plan.cells[i]);
+  }
+  for (const Condition& condition : bound.conditions) {
+    plan.conditions.emplace_back(&add_reading({type, condition.field}, bound.types[condition.field]),
+                                 &condition);
+  }
+}
+
+void Plan::plan_totals() {
+  const ValueType numeric{Kind::Numeric, "numeric"};
+  for (size_t i = 0; i < layout.totals.size(); ++i) {
+    const Total& total = layout.totals[i];
+    for (const int type : total.counted_types) types[type].terms.push_back({i, nullptr});
+    for (const FieldRef field : total.summed)
+      types[field.type].terms.push_back({i, &add_reading(field, numeric)});
+    types[total.field.type].closes.push_back({i, &add_reading(total.field, numeric)});
+  }
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/binding.h"
+
+namespace fixedwidth {
+
+// One field, read as one type.
+struct Reading {
+  // Records at least this long hold the whole field at `start`, unless it moves or depends on a test.
+  uint32_t direct_from = UINT32_MAX;
+  uint32_t start = 0;
+  Decoder decoder;
+  FieldRef field;
+  int heir = -1;  // of a field that comes from a parent
+  int file_group = 0;
+};
+
+// A parent's field, kept for the records after it.
+struct Heir {
+  const Reading* reading;
+  uint64_t parent_bit;
+};
+
+struct PlannedTest {
+  const Test* test = nullptr;
+  std::vector<uint64_t> words;  // the raw values, where all are ASCII and fit in a word
+  Pattern pattern;
+  const Reading* reading = nullptr;  // of the record's own field, else there is an heir
+  int heir = -1;
+  Kind kind = Kind::Text;
+  std::vector<Kept> keys;
+};
+using Tests = std::vector<PlannedTest>;
+
+// One value of a row.
+struct Column {
+  uint32_t quick_from = UINT32_MAX;  // as the reading's `direct_from`, where its decoder has a shortcut
+  uint32_t start = 0;
+  const Reading* reading = nullptr;
+  Shape shape;
+  const CellBinding* cell = nullptr;
+  const Kept* constant = nullptr;  // where there is no reading
+};
+
+struct FieldPlan {
+  Tests when;
+  const Reading* count = nullptr;
+  std::vector<int> members;  // of a group, in the order to place them
+  bool is_plain_text = false;
+};
+
+struct Term {
+  size_t total;
+  const Reading* reading;  // null to count the record
+};
+
+struct TypePlan {
+  const RecordType* type = nullptr;
+  const TypeBinding* binding = nullptr;
+  bool skipped = false;
+  bool moves = false;  // its fields must be placed anew for each record
+  Tests when;
+  std::vector<FieldPlan> fields;
+  std::vector<int> order;  // of its outermost fields
+
+  uint64_t parent_bit = 0;
+  std::vector<int> heirs;
+  std::vector<Term> terms;
+  std::vector<Term> closes;  // the totals that it states
+
+  std::vector<std::pair<const Reading*, const Condition*>> conditions;
+  std::vector<Column> cells;
+  std::vector<Column> attributes;
+  std::vector<Column> unstored;  // the cells that are no attribute
+};
+
+// A layout and its binding, compiled. Immutable, so threads share it.
+class Plan {
+ public:
+  // `layout` must outlive the plan.
+  Plan(const Layout& layout, Binding binding);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan() = default;
+
+  const Layout& layout;
+  const Binding binding;
+  std::shared_ptr<const Charset> charset;
+  Pattern file_pattern;
+  Tests when;
+  std::vector<TypePlan> types;
+  std::vector<Heir> heirs;
+  bool selects = false;  // not every record is of the first type
+  uint32_t longest = 0;
+  uint32_t deciding_length = 0;  // the type and the length of a record depend on no later position
+
+ private:
+  const Reading& add_reading(FieldRef ref, const ValueType& type);
+  int add_heir(FieldRef ref, const ValueType& type);
+  const ValueType& type_of(FieldRef ref) const { return binding.types[ref.type].types[ref.field]; }
+  void note_deciding(FieldRef ref);
+  Tests plan_tests(const std::vector<Test>& tests, int type);
+  void plan_placement(int type);
+  void plan_columns(int type);
+  void plan_totals();
+
+  std::deque<Reading> readings_;
+  size_t parent_types_ = 0;
+};
+
+// The number of a named group of the spec's `file_pattern`.
+int file_group_of(const Pattern& file_pattern, const Field& field, std::string_view place);
+
+}  // namespace fixedwidth
