@@ -11,6 +11,7 @@ inline constexpr const char* kNotSupported = "0A000";
 inline constexpr const char* kDataException = "22000";
 inline constexpr const char* kStringTooLong = "22001";
 inline constexpr const char* kNumberOutOfRange = "22003";
+inline constexpr const char* kNullArgument = "22004";
 inline constexpr const char* kDatetimeFormat = "22007";
 inline constexpr const char* kDatetimeOverflow = "22008";
 inline constexpr const char* kBadCharacter = "22021";
@@ -27,12 +28,15 @@ inline constexpr const char* kSyntax = "42601";
 inline constexpr const char* kUndefinedColumn = "42703";
 inline constexpr const char* kTypeMismatch = "42804";
 inline constexpr const char* kWrongObjectType = "42809";
+inline constexpr const char* kUndefinedTable = "42P01";
+inline constexpr const char* kInvalidColumn = "42P10";
 inline constexpr const char* kOutOfMemory = "53200";
 inline constexpr const char* kLimitExceeded = "54000";
 inline constexpr const char* kWrongState = "55000";
 inline constexpr const char* kObjectInUse = "55006";
 inline constexpr const char* kIoError = "58030";
 inline constexpr const char* kUndefinedFile = "58P01";
+inline constexpr const char* kInternal = "XX000";
 }  // namespace sqlstate
 
 // An error in the server's own form. All of its text is UTF-8.

@@ -17,6 +17,7 @@ inline constexpr size_t kFields = 20'000;              // in one record type
 inline constexpr size_t kOccurrences = 1'000'000;      // of all fields in one record
 inline constexpr size_t kFieldBytes = 64 * kMegabyte;  // of all fields in one record; they may overlap
 inline constexpr size_t kRowBytes = 512 * kMegabyte;
+inline constexpr size_t kFiles = 1'000'000;
 inline constexpr size_t kZipMembers = 100'000;
 inline constexpr int kDecimals = 1000;
 

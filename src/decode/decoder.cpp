@@ -211,6 +211,7 @@ Outcome Decoder::from_spelling(std::string_view text, Scratch& scratch, Value& o
 
 Outcome Decoder::to_text(std::string_view text, Scratch& scratch, Value& out) const {
   const bool plain = is_plain(text);
+  if (type_.kind == Kind::Other) return defer(text, out);
   if (!plain && (!utf8_server_ || text.find('\0') != std::string_view::npos)) return defer(text, out);
   out.bytes = text;
   return type_.precision < 0 || fit_text(out.bytes, plain, type_, scratch.value) ? Outcome::Value

@@ -34,11 +34,11 @@ Decoder::Decoder(const Field& field, ValueType type, const Locale& locale, std::
       refuse(format.decimals ? "decimals" : "storage", R"(Give a "format", such as YYYYMMDD.)");
     reads_ = Reads::Number;
   } else {
-    reads_ = is_text(kind)        ? Reads::Text
-             : is_moment(kind)    ? Reads::Moment
-             : kind == Kind::Bool ? Reads::Bool
-             : kind == Kind::Uuid ? Reads::Uuid
-                                  : Reads::Other;
+    reads_ = is_text(kind) || type_.resembles == Kind::Text ? Reads::Text
+             : is_moment(kind)                              ? Reads::Moment
+             : kind == Kind::Bool                           ? Reads::Bool
+             : kind == Kind::Uuid                           ? Reads::Uuid
+                                                            : Reads::Other;
   }
   if (kind != Kind::Bool && !(format.trues.empty() && format.falses.empty())) {
     refuse(format.trues.empty() ? "false" : "true");
@@ -134,7 +134,7 @@ bool Decoder::needs_its_end() const {
   if (format_->is_binary()) return true;
   if (field_->align_left || (reads_ == Reads::Formatted && date_format_->width() > 0)) return false;
   return reads_ == Reads::Number || reads_ == Reads::Formatted || reads_ == Reads::Moment ||
-         type_.resembles != Kind::Other;
+         type_.resembles == Kind::Numeric || type_.resembles == Kind::Time;
 }
 
 }  // namespace fixedwidth

@@ -12,12 +12,12 @@ using Index = std::map<std::string, std::vector<Json*>>;
 using Patches = std::map<std::string, const Json*>;
 
 // A double would change a number such as -99.90 or one of 20 digits, so those stay as written, in strings.
-void keep_spelling(Json& value, const Node& written) {
+void keep_spelling(Json& value, const SpecNode& written) {
   if (value.is_number_float()) value = written.text;
   if (value.is_array()) {
     for (size_t i = 0; i < written.items.size(); ++i) keep_spelling(value[i], written.items[i]);
   } else if (value.is_object()) {
-    for (const Node& member : written.items) keep_spelling(value[member.key], member);
+    for (const SpecNode& member : written.items) keep_spelling(value[member.key], member);
   }
 }
 
@@ -181,7 +181,7 @@ void order_records(Json& records) {
 }  // namespace
 
 Overrides::Overrides(std::string_view json) {
-  const Node written = parse_document(json);
+  const SpecNode written = parse_document(json);
   patch_ = Json::parse(json);
   if (!patch_.is_object()) throw Error(sqlstate::kInvalidParameter, "overrides must be a JSON object");
   keep_spelling(patch_, written);

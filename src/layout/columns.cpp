@@ -56,10 +56,10 @@ void read_source(Keys& keys, Field& field) {
 }
 
 std::optional<Repeat> read_repeat(Keys& keys) {
-  const Node* node = keys.node("repeat");
+  const SpecNode* node = keys.node("repeat");
   if (node == nullptr) return std::nullopt;
   Repeat repeat;
-  if (node->kind != Node::Kind::Object) {
+  if (node->kind != SpecNode::Kind::Object) {
     set_if(repeat.max, keys.integer("repeat", 1, limits::kOccurrences));
     return repeat;
   }
@@ -90,8 +90,8 @@ void check_storage(const Field& field, Keys& keys) {
   }
 }
 
-std::string place_by_node(const RecordType& type, const Node& column, size_t number) {
-  const Node* name = column.kind == Node::Kind::Object ? column.find("name") : nullptr;
+std::string place_by_node(const RecordType& type, const SpecNode& column, size_t number) {
+  const SpecNode* name = column.kind == SpecNode::Kind::Object ? column.find("name") : nullptr;
   Field field;
   if (name != nullptr) field.name = name->text;
   return place_of(type, field) + (field.named() ? "" : concat(" number ", number));
@@ -140,11 +140,11 @@ void read_shared_keys(Keys& keys, Field& field) {
   set_if(field.on_error, keys.keyword<OnError>("on_error", {"stop", "reject", "null"}));
 }
 
-void check_column_keys(const Node& column) {
+void check_column_keys(const SpecNode& column) {
   ColumnReader reader(Field(), 0);
   Keys keys(column, "column");
   ColumnReader::Extent extent;
-  std::span<const Node> members;
+  std::span<const SpecNode> members;
   reader.read_field(keys, extent, members);
 }
 
@@ -173,7 +173,7 @@ void ColumnReader::position(Field& field, const Extent& extent, uint64_t cursor,
   field.length = length;
 }
 
-Field ColumnReader::read_field(Keys& keys, Extent& extent, std::span<const Node>& members) {
+Field ColumnReader::read_field(Keys& keys, Extent& extent, std::span<const SpecNode>& members) {
   Field field = defaults_;
   set_if(field.name, keys.text("name"));
   extent = read_extent(keys);
@@ -195,18 +195,18 @@ Field ColumnReader::read_field(Keys& keys, Extent& extent, std::span<const Node>
 }
 
 // Recurses once for each group within a group, which the depth of a spec limits.
-uint64_t ColumnReader::read_members(std::span<const Node> columns, RecordType& type, int group) {
+uint64_t ColumnReader::read_members(std::span<const SpecNode> columns, RecordType& type, int group) {
   const uint64_t first = group < 0 ? 0 : type.fields[group].start;
   uint64_t cursor = first;
   uint64_t furthest = first;
-  for (const Node& column : columns) {
+  for (const SpecNode& column : columns) {
     if (type.fields.size() == limits::kFields) {
       throw Error(sqlstate::kLimitExceeded,
                   concat("spec has more columns than the limit of ", limits::kFields));
     }
     Keys keys(column, place_by_node(type, column, &column - columns.data() + 1));
     Extent extent;
-    std::span<const Node> members;
+    std::span<const SpecNode> members;
     const int index = static_cast<int>(type.fields.size());
     Field& field = type.fields.emplace_back(read_field(keys, extent, members));
     field.group = group;
@@ -254,15 +254,15 @@ uint64_t ColumnReader::read_members(std::span<const Node> columns, RecordType& t
   return furthest;
 }
 
-uint32_t ColumnReader::read_columns(std::span<const Node> columns, RecordType& type) {
+uint32_t ColumnReader::read_columns(std::span<const SpecNode> columns, RecordType& type) {
   const uint64_t furthest = read_members(columns, type, -1);
   check_size(type);
   return furthest;
 }
 
-std::vector<Test> ColumnReader::read_tests(std::span<const Node> tests, const std::string& place) {
+std::vector<Test> ColumnReader::read_tests(std::span<const SpecNode> tests, const std::string& place) {
   std::vector<Test> result;
-  for (const Node& node : tests) {
+  for (const SpecNode& node : tests) {
     Keys keys(node, concat(place, place.empty() ? "" : ", ", "\"when\""));
     const Extent extent = read_extent(keys);
     const auto field = keys.text("field");

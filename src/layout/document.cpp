@@ -11,19 +11,23 @@ namespace {
 
 class DocumentBuilder final : public nlohmann::json::json_sax_t {
  public:
-  Node take() { return std::move(open_.front().items.front()); }
+  SpecNode take() { return std::move(open_.front().items.front()); }
 
-  bool null() override { return add(Node()); }
-  bool boolean(bool value) override { return add(Node::scalar(value ? "true" : "false")); }
-  bool number_integer(number_integer_t value) override { return add(Node::scalar(std::to_string(value))); }
-  bool number_unsigned(number_unsigned_t value) override { return add(Node::scalar(std::to_string(value))); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override {
-    return add(Node::scalar(text));
+  bool null() override { return add(SpecNode()); }
+  bool boolean(bool value) override { return add(SpecNode::scalar(value ? "true" : "false")); }
+  bool number_integer(number_integer_t value) override {
+    return add(SpecNode::scalar(std::to_string(value)));
   }
-  bool string(string_t& value) override { return add(Node::scalar(value)); }
+  bool number_unsigned(number_unsigned_t value) override {
+    return add(SpecNode::scalar(std::to_string(value)));
+  }
+  bool number_float(number_float_t /*value*/, const string_t& text) override {
+    return add(SpecNode::scalar(text));
+  }
+  bool string(string_t& value) override { return add(SpecNode::scalar(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return open(Node::object()); }
-  bool start_array(size_t /*size*/) override { return open(Node::list()); }
+  bool start_object(size_t /*size*/) override { return open(SpecNode::object()); }
+  bool start_array(size_t /*size*/) override { return open(SpecNode::list()); }
   bool end_object() override { return close(); }
   bool end_array() override { return close(); }
 
@@ -38,13 +42,13 @@ class DocumentBuilder final : public nlohmann::json::json_sax_t {
   }
 
  private:
-  bool add(Node node) {
+  bool add(SpecNode node) {
     node.key = std::exchange(key_, {});
     open_.back().items.push_back(std::move(node));
     return true;
   }
 
-  bool open(Node node) {
+  bool open(SpecNode node) {
     if (open_.size() > limits::kSpecDepth) {
       throw Error(sqlstate::kLimitExceeded, concat("spec is nested more than ", limits::kSpecDepth, " deep"));
     }
@@ -54,30 +58,30 @@ class DocumentBuilder final : public nlohmann::json::json_sax_t {
   }
 
   bool close() {
-    Node node = std::move(open_.back());
+    SpecNode node = std::move(open_.back());
     open_.pop_back();
     key_ = std::move(node.key);
     return add(std::move(node));
   }
 
-  std::vector<Node> open_{Node::list()};
+  std::vector<SpecNode> open_{SpecNode::list()};
   std::string key_;
 };
 
 }  // namespace
 
-const Node* Node::find(std::string_view name) const {
+const SpecNode* SpecNode::find(std::string_view name) const {
   const auto found = std::find_if(items.rbegin(), items.rend(), [&](auto& item) { return item.key == name; });
   return found == items.rend() ? nullptr : &*found;
 }
 
-Node& Node::set(std::string_view name, Node value) {
+SpecNode& SpecNode::set(std::string_view name, SpecNode value) {
   value.key = name;
-  std::erase_if(items, [&](const Node& item) { return item.key == name; });
+  std::erase_if(items, [&](const SpecNode& item) { return item.key == name; });
   return items.emplace_back(std::move(value));
 }
 
-Node parse_document(std::string_view json) {
+SpecNode parse_document(std::string_view json) {
   if (json.size() > limits::kSpecBytes) {
     throw Error(sqlstate::kLimitExceeded,
                 concat("spec is larger than the limit of ", limits::kSpecBytes / limits::kMegabyte, " MB"));

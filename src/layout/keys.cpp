@@ -23,23 +23,24 @@ std::optional<int64_t> to_integer(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-Keys::Keys(const Node& object, std::string place) : object_(object), place_(std::move(place)) {
-  if (object.kind != Node::Kind::Object) throw error("expected a JSON object");
+Keys::Keys(const SpecNode& object, std::string place) : object_(object), place_(std::move(place)) {
+  if (object.kind != SpecNode::Kind::Object) throw error("expected a JSON object");
 }
 
-const Node* Keys::node(std::string_view key) {
+const SpecNode* Keys::node(std::string_view key) {
   known_.push_back(key);
-  const Node* value = object_.find(key);
-  return value != nullptr && value->kind != Node::Kind::Null ? value : nullptr;
+  const SpecNode* value = object_.find(key);
+  return value != nullptr && value->kind != SpecNode::Kind::Null ? value : nullptr;
 }
 
-const std::string& Keys::scalar(std::string_view key, const Node& value) const {
-  if (value.kind != Node::Kind::Scalar) throw error(concat(quote(key), " takes a string, number or boolean"));
+const std::string& Keys::scalar(std::string_view key, const SpecNode& value) const {
+  if (value.kind != SpecNode::Kind::Scalar)
+    throw error(concat(quote(key), " takes a string, number or boolean"));
   return value.text;
 }
 
 std::optional<std::string> Keys::text(std::string_view key) {
-  const Node* value = node(key);
+  const SpecNode* value = node(key);
   return value != nullptr ? std::optional(scalar(key, *value)) : std::nullopt;
 }
 
@@ -61,16 +62,16 @@ std::optional<bool> Keys::boolean(std::string_view key) {
   return index ? std::optional(*index % 2 == 1) : std::nullopt;
 }
 
-std::span<const Node> Keys::list(std::string_view key) {
-  const Node* value = node(key);
+std::span<const SpecNode> Keys::list(std::string_view key) {
+  const SpecNode* value = node(key);
   if (value == nullptr) return {};
-  return value->kind == Node::Kind::List ? std::span(value->items) : std::span(value, 1);
+  return value->kind == SpecNode::Kind::List ? std::span(value->items) : std::span(value, 1);
 }
 
 std::optional<std::vector<std::string>> Keys::texts(std::string_view key) {
   if (node(key) == nullptr) return std::nullopt;
   std::vector<std::string> values;
-  for (const Node& item : list(key)) values.push_back(scalar(key, item));
+  for (const SpecNode& item : list(key)) values.push_back(scalar(key, item));
   return values;
 }
 
@@ -86,7 +87,7 @@ std::optional<size_t> Keys::word_index(std::string_view key, std::initializer_li
 }
 
 void Keys::refuse_unknown() const {
-  for (const Node& member : object_.items) {
+  for (const SpecNode& member : object_.items) {
     if (std::find(known_.begin(), known_.end(), member.key) == known_.end()) {
       throw error("unknown key " + quote(member.key), suggest(member.key, known_));
     }

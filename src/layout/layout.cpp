@@ -30,7 +30,7 @@ FileFormat read_file_format(Keys& keys) {
   const auto unit = keys.keyword<Unit>("unit", {"characters", "bytes"});
   file.unit = unit.value_or(file.framing == Framing::Lines ? Unit::Characters : Unit::Bytes);
   file.unit_given = unit.has_value();
-  if (const Node* node = keys.node("rdw")) {
+  if (const SpecNode* node = keys.node("rdw")) {
     Keys rdw(*node, "\"rdw\"");
     set_if(file.descriptors.byte_order, rdw.keyword<ByteOrder>("byte_order", {"big", "little"}));
     set_if(file.descriptors.counts_itself, rdw.boolean("counts_itself"));
@@ -74,7 +74,8 @@ void read_inherited(Keys& keys, RecordType& type) {
   read_writing(keys, type.writing);
 }
 
-void read_fields(std::span<const Node> columns, RecordType& type, ColumnReader& reader, const Keys& keys) {
+void read_fields(std::span<const SpecNode> columns, RecordType& type, ColumnReader& reader,
+                 const Keys& keys) {
   const uint32_t furthest = reader.read_columns(columns, type);
   if (!type.length_given) type.length = furthest;
   if (furthest > type.length) {
@@ -83,8 +84,8 @@ void read_fields(std::span<const Node> columns, RecordType& type, ColumnReader& 
   }
 }
 
-RecordType read_record_type(const Node& node, size_t number, RecordType type, ColumnReader& reader) {
-  const Node* name = node.kind == Node::Kind::Object ? node.find("name") : nullptr;
+RecordType read_record_type(const SpecNode& node, size_t number, RecordType type, ColumnReader& reader) {
+  const SpecNode* name = node.kind == SpecNode::Kind::Object ? node.find("name") : nullptr;
   Keys keys(node, "record type " + (name != nullptr ? quote(name->text) : concat("number ", number)));
   set_if(type.name, keys.text("name"));
   set_if(type.target, keys.text("target"));
@@ -99,7 +100,7 @@ RecordType read_record_type(const Node& node, size_t number, RecordType type, Co
   return type;
 }
 
-Total read_total(const Node& node, const Layout& layout) {
+Total read_total(const SpecNode& node, const Layout& layout) {
   Keys keys(node, "\"totals\"");
   Total total;
   set_if(total.name, keys.text("field"));
@@ -147,7 +148,7 @@ void check_whole(const Layout& layout, const Keys& keys) {
 
 }  // namespace
 
-Layout parse_layout(const Node& spec, Completeness completeness) {
+Layout parse_layout(const SpecNode& spec, Completeness completeness) {
   Keys keys(spec, "");
   Layout layout;
   layout.file = read_file_format(keys);
@@ -174,7 +175,7 @@ Layout parse_layout(const Node& spec, Completeness completeness) {
                 concat("spec has more record types than the limit of ", limits::kRecordTypes));
   }
   layout.has_records = !records.empty();
-  for (const Node& node : records) {
+  for (const SpecNode& node : records) {
     layout.types.push_back(read_record_type(node, layout.types.size() + 1, top, reader));
   }
   if (!layout.has_records) {
@@ -183,7 +184,7 @@ Layout parse_layout(const Node& spec, Completeness completeness) {
   }
   reader.check_origin();
   resolve_references(layout);
-  for (const Node& node : totals) layout.totals.push_back(read_total(node, layout));
+  for (const SpecNode& node : totals) layout.totals.push_back(read_total(node, layout));
   if (only) layout.only_type = resolve_type(layout, *only, "\"record\"");
 
   // Binary fields are not characters, so the positions around them can only be bytes.

@@ -193,7 +193,7 @@ struct Layout {
 // A foreign table's options are checked before its columns exist.
 enum class Completeness : uint8_t { Whole, MayLackColumns };
 
-Layout parse_layout(const Node& spec, Completeness completeness = Completeness::Whole);
+Layout parse_layout(const SpecNode& spec, Completeness completeness = Completeness::Whole);
 
 inline Layout parse_layout(std::string_view json) { return parse_layout(parse_document(json)); }
 

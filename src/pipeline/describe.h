@@ -7,7 +7,7 @@ namespace fixedwidth {
 
 // A flaw in words, all UTF-8.
 struct Description {
-  const char* code = "";
+  std::string code;
   std::string problem;
   std::string hint;
   std::string column;

@@ -150,8 +150,9 @@ void Plan::plan_placement(int type) {
     const Field& field = record.fields[f];
     FieldPlan& planned = plan.fields[f];
     planned.when = plan_tests(field.when, type);
-    planned.is_plain_text =
-        is_text(type_of({type, f}).kind) && !field.value.is_number() && field.value.format.empty();
+    const ValueType& value_type = type_of({type, f});
+    planned.is_plain_text = (is_text(value_type.kind) || value_type.resembles == Kind::Text) &&
+                            !field.value.is_number() && field.value.format.empty();
     if (field.members > 0) planned.members = placing_order(record, type, f);
     if (field.repeat && field.repeat->count_field >= 0) {
       note_deciding({type, field.repeat->count_field});

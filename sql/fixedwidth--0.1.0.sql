@@ -1,0 +1,76 @@
+\echo Use "CREATE EXTENSION fixedwidth" to load this file. \quit
+
+-- History. Only the library inserts into these tables, so no role can forge a row.
+
+CREATE SEQUENCE fixedwidth_load_id;
+
+CREATE TABLE fixedwidth_loads (
+  load_id bigint NOT NULL,
+  role name NOT NULL,
+  target regclass,
+  file text,
+  size bigint,
+  modified timestamptz,
+  checksum text,
+  status text NOT NULL,
+  loaded bigint NOT NULL,
+  rejected bigint NOT NULL,
+  skipped bigint NOT NULL,
+  nulled bigint NOT NULL,
+  started timestamptz NOT NULL,
+  duration interval NOT NULL,
+  error text,
+  part text
+);
+CREATE INDEX ON fixedwidth_loads (load_id);
+CREATE INDEX ON fixedwidth_loads (target, file);
+COMMENT ON TABLE fixedwidth_loads IS 'one row for each file and target of a load';
+
+CREATE TABLE fixedwidth_rejects (
+  load_id bigint NOT NULL,
+  file text,
+  line bigint NOT NULL,
+  byte_offset bigint NOT NULL,
+  column_name text,
+  value text,
+  error text NOT NULL,
+  sqlstate text NOT NULL,
+  record bytea NOT NULL,
+  role name NOT NULL
+);
+CREATE INDEX ON fixedwidth_rejects (load_id);
+COMMENT ON TABLE fixedwidth_rejects IS 'one row for each record that a load rejected';
+
+-- Else pruning would fail under a publication for all tables.
+ALTER TABLE fixedwidth_loads REPLICA IDENTITY FULL;
+ALTER TABLE fixedwidth_rejects REPLICA IDENTITY FULL;
+
+ALTER TABLE fixedwidth_loads ENABLE ROW LEVEL SECURITY;
+ALTER TABLE fixedwidth_rejects ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own_or_monitor ON fixedwidth_loads FOR SELECT USING (role = current_user OR pg_has_role('pg_monitor', 'USAGE'));
+CREATE POLICY own ON fixedwidth_rejects FOR SELECT USING (role = current_user);
+GRANT SELECT ON fixedwidth_loads, fixedwidth_rejects TO PUBLIC;
+
+SELECT pg_extension_config_dump('fixedwidth_load_id', '');
+SELECT pg_extension_config_dump('fixedwidth_loads', '');
+SELECT pg_extension_config_dump('fixedwidth_rejects', '');
+
+-- Loading
+
+CREATE FUNCTION fixedwidth_load(spec jsonb, path text, target regclass) RETURNS bigint
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_load(jsonb, text, regclass) IS 'loads a file or glob, and returns the rows written';
+
+CREATE FUNCTION fixedwidth_load(spec jsonb, data bytea, target regclass) RETURNS bigint
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_load(jsonb, bytea, regclass) IS 'loads the bytes of a file, and returns the rows written';
+
+CREATE FUNCTION fixedwidth_check(spec jsonb, path text, target regclass DEFAULT NULL)
+  RETURNS TABLE (file text, line bigint, column_name text, value text, error text)
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_check(jsonb, text, regclass) IS 'lists the bad records of a file or glob, and writes nothing';
+
+CREATE FUNCTION fixedwidth_check(spec jsonb, data bytea, target regclass DEFAULT NULL)
+  RETURNS TABLE (file text, line bigint, column_name text, value text, error text)
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_check(jsonb, bytea, regclass) IS 'lists the bad records in the bytes of a file, and writes nothing';

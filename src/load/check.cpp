@@ -1,0 +1,103 @@
+#include "load/check.h"
+
+#include "load/seen_keys.h"
+#include "load/targets.h"
+#include "server/judge.h"
+#include "server/settings.h"
+
+namespace fixedwidth {
+namespace {
+
+class Checker {
+ public:
+  Checker(Targets& targets, const Files& files, const std::function<void(const Finding&)>& report)
+      : targets_(targets), files_(files), report_(report) {}
+
+  // Damage ends the reading of one file, and the next is read by a new feed.
+  void run() {
+    while (next_file_ < files_.entries.size()) read_on();
+  }
+
+ private:
+  void read_on() {
+    Pipeline::Options options;
+    options.threads = settings::threads;
+    options.next_input = [this, number = next_file_]() mutable { return Feed::input_of(files_, number++); };
+    Feed feed(*targets_.bound().plan, files_, options);
+    Screen screen(targets_.bound(), feed->describer(), &targets_, true);
+    const auto list = [&](const Batch& batch, const Row& row, const Problem& problem, Judge::Fate /*fate*/) {
+      report_({batch.chunk.origin->path, batch.line(row.record),
+               describe(feed->describer(), batch.chunk, problem)});
+    };
+    Judge judge(feed, screen, list, true);
+
+    while (Batch* batch = feed->next()) {
+      for (size_t done = 0; done < batch->rows.size();) {
+        const std::span<Candidate> candidates = screen.run(*batch, done);
+        pg::call([&] { judge_all(*batch, candidates, judge); });
+        done += candidates.size();
+      }
+      if (batch->failure) {
+        Finding finding{
+            batch->chunk.origin ? batch->chunk.origin->path : files_.entries[next_file_].path, {}, {}};
+        finding.words.problem = batch->failure->message;
+        report_(finding);
+      }
+      if (batch->failure || batch->ends_file()) ++next_file_;
+      if (batch->failure) break;
+    }
+    screen.finish();
+  }
+
+  void judge_all(const Batch& batch, std::span<Candidate> candidates, Judge& judge) {
+    for (Candidate& candidate : candidates) {
+      if (!judge.admit(batch, candidate)) continue;
+      const Row& row = *candidate.row;
+      if (ErrorData* duplicate = find_duplicate(candidate)) {
+        judge.reject(batch, row, {{Outcome::Deferred, row.record, row.type}, duplicate});
+      } else {
+        judge.accept(batch, candidate);
+      }
+    }
+  }
+
+  // Other strategies deal with the keys that a table has, and a trigger may change any.
+  ErrorData* find_duplicate(Candidate& candidate) {
+    const int type = candidate.row->type;
+    const int index = targets_.table_of(type);
+    if (index == Targets::kNone || candidate.leaf->unique_indexes == NIL ||
+        candidate.leaf->has_row_triggers ||
+        targets_.bound().plan->layout.types[type].writing.strategy != Strategy::Append) {
+      return nullptr;
+    }
+    CHECK_FOR_INTERRUPTS();
+    Table& table = targets_.tables()[index];
+    Leaf& leaf = *candidate.leaf;
+    ResetPerTupleExprContext(table.estate());
+    MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(table.estate()));
+    ExecStoreHeapTuple(&candidate.tuple, leaf.slot, false);
+    ErrorData* duplicate = table.find_duplicate(leaf);
+    if (duplicate == nullptr) {
+      if (const Oid repeated = seen_.add(leaf, table.estate())) duplicate = Table::duplicate_in(repeated);
+    }
+    MemoryContextSwitchTo(caller);
+    return duplicate;
+  }
+
+  Targets& targets_;
+  const Files& files_;
+  const std::function<void(const Finding&)>& report_;
+  size_t next_file_ = 0;
+  SeenKeys seen_;
+};
+
+}  // namespace
+
+void check(const Layout& layout, const Files& files, Oid target,
+           const std::function<void(const Finding&)>& report) {
+  Targets targets(layout, {target, true});
+  Checker(targets, files, report).run();
+  targets.close();
+}
+
+}  // namespace fixedwidth

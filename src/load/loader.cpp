@@ -1,0 +1,152 @@
+#include "load/loader.h"
+
+#include "common/text.h"
+#include "server/settings.h"
+
+namespace fixedwidth {
+namespace {
+
+Pipeline::Options reading_for(Targets& targets) {
+  Pipeline::Options options;
+  options.threads = settings::threads;
+  options.checksum = true;
+  // Larger batches leave more rows for each partition.
+  if (std::ranges::any_of(targets.tables(), &Table::routes) && options.threads <= 3) options.batch_bytes *= 2;
+  return options;
+}
+
+}  // namespace
+
+Loader::Loader(Targets& targets, const Files& files, History& history)
+    : targets_(targets),
+      history_(history),
+      total_bytes_(files.total_size()),
+      feed_(*targets.bound().plan, files, reading_for(targets)),
+      screen_(targets.bound(), feed_->describer(), &targets),
+      judge_(feed_, screen_, [this](auto&&... arguments) { note_bad(arguments...); }),
+      counts_(std::max<size_t>(targets.tables().size(), 1)),
+      file_started_(GetCurrentTimestamp()) {
+  for (Table& table : targets.tables()) writers_.emplace_back(table);
+}
+
+Counts Loader::run() {
+  // One query level for all targets, so that foreign keys between them are checked at the end.
+  pg::call([&] {
+    AfterTriggerBeginQuery();
+    for (Writer& writer : writers_) writer.begin();
+  });
+  while (const Batch* batch = feed_->next()) {
+    for (size_t done = 0; done < batch->rows.size();) {
+      const std::span<Candidate> candidates = screen_.run(*batch, done);
+      write(*batch, candidates);
+      done += candidates.size();
+    }
+    counts_[0].skipped += batch->skipped;
+    if (batch->ends_file()) close_file(batch->chunk);
+    report_progress(batch->chunk);
+  }
+  screen_.finish();
+  judge_.finish();
+  pg::call([&] {
+    for (Writer& writer : writers_) writer.end();
+    AfterTriggerEndQuery(writers_.empty() ? nullptr : targets_.tables().front().estate());
+    pgstat_progress_end_command();
+  });
+  return total_;
+}
+
+void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
+  try {
+    pg::call([&] {
+      for (Candidate& candidate : candidates) {
+        const Row& row = *candidate.row;
+        // A run ends at a record that stops the load, and a fault in the rows before it comes first.
+        if (&candidate == &candidates.back() && candidate.verdict == Candidate::Verdict::Bad) flush();
+        if (!judge_.admit(batch, candidate)) {
+          if (candidate.verdict == Candidate::Verdict::Skipped) ++counts_of(row).skipped;
+          continue;
+        }
+        const int table = targets_.table_of(row.type);
+        if (table == Targets::kNone) {
+          ++counts_[0].skipped;
+        } else if (Writer::batches(*candidate.leaf)) {
+          writers_[table].add(*candidate.leaf, &candidate.tuple, row.record);
+          ++counts_[table].loaded;
+        } else {
+          write_one(batch, candidate, table);
+          continue;
+        }
+        judge_.accept(batch, candidate);
+      }
+      flush();
+    });
+  } catch (const pg::ServerError& error) {
+    for (const Writer& writer : writers_) record_ = std::min(record_, writer.record_at_fault());
+    if (record_ != Writer::kNoRecord)
+      located(feed_->describer(), batch.chunk, {{Outcome::Deferred, record_}, error.data});
+    throw;
+  }
+}
+
+void Loader::write_one(const Batch& batch, Candidate& candidate, int table) {
+  const Row& row = *candidate.row;
+  // A trigger may read any target.
+  if (candidate.leaf->has_row_triggers) flush();
+  record_ = row.record;
+  const Writer::Result result = writers_[table].insert(*candidate.leaf, &candidate.tuple);
+  record_ = Writer::kNoRecord;
+  if (result.violation != nullptr)
+    return judge_.reject(batch, row, {{Outcome::Deferred, row.record, row.type}, result.violation});
+  ++(result.written ? counts_[table].loaded : counts_[table].skipped);
+  judge_.accept(batch, candidate);
+}
+
+void Loader::flush() {
+  for (Writer& writer : writers_) writer.flush();
+}
+
+void Loader::note_bad(const Batch& batch, const Row& row, const Problem& problem, Judge::Fate fate) {
+  if (fate == Judge::Fate::Nulled) {
+    ++counts_of(row).nulled;
+    return;
+  }
+  ++counts_of(row).rejected;
+  history_.add_reject(batch.chunk, row.record, describe(feed_->describer(), batch.chunk, problem));
+}
+
+void Loader::close_file(const Chunk& chunk) {
+  const FileFormat& format = feed_.plan().layout.file;
+  History::Entry entry;
+  entry.file = chunk.origin->path;
+  entry.stamp = chunk.origin->stamp;
+  entry.checksum = chunk.checksum;
+  entry.started = std::exchange(file_started_, GetCurrentTimestamp());
+  if (format.parts > 1) entry.part = concat(format.part + 1, "/", format.parts);
+  for (size_t i = 0; i < counts_.size(); ++i) {
+    if (!writers_.empty()) entry.target = RelationGetRelid(targets_.tables()[i].relation());
+    entry.counts = std::exchange(counts_[i], Counts());
+    history_.add(entry);
+    total_ += entry.counts;
+  }
+}
+
+void Loader::report_progress(const Chunk& chunk) {
+  // Rolling back a subtransaction ends the report.
+  if (MyBEEntry != nullptr && MyBEEntry->st_progress_command != PROGRESS_COMMAND_COPY) {
+    pgstat_progress_start_command(
+        PROGRESS_COMMAND_COPY,
+        writers_.empty() ? InvalidOid : RelationGetRelid(targets_.tables().front().relation()));
+  }
+  Counts so_far = total_;
+  for (const Counts& counts : counts_) so_far += counts;
+  constexpr int kFields[] = {PROGRESS_COPY_COMMAND,          PROGRESS_COPY_TYPE,
+                             PROGRESS_COPY_BYTES_TOTAL,      PROGRESS_COPY_BYTES_PROCESSED,
+                             PROGRESS_COPY_TUPLES_PROCESSED, PROGRESS_COPY_TUPLES_EXCLUDED};
+  const int64 values[] = {
+      PROGRESS_COPY_COMMAND_FROM,        PROGRESS_COPY_TYPE_FILE,
+      static_cast<int64>(total_bytes_),  static_cast<int64>(chunk.bytes_read),
+      static_cast<int64>(so_far.loaded), static_cast<int64>(so_far.skipped + so_far.rejected)};
+  pgstat_progress_update_multi_param(std::size(kFields), kFields, values);
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "load/history.h"
+#include "load/targets.h"
+#include "load/writer.h"
+#include "server/judge.h"
+
+namespace fixedwidth {
+
+// Moves the rows from the pipeline into the targets, and counts them for each file.
+class Loader {
+ public:
+  Loader(Targets& targets, const Files& files, History& history);
+
+  Counts run();
+
+ private:
+  void write(const Batch& batch, std::span<Candidate> candidates);
+  void write_one(const Batch& batch, Candidate& candidate, int table);
+  void flush();
+  void note_bad(const Batch& batch, const Row& row, const Problem& problem, Judge::Fate fate);
+  void close_file(const Chunk& chunk);
+  void report_progress(const Chunk& chunk);
+
+  // What has no table is counted with the first, so that a file's rows add up to its records.
+  Counts& counts_of(const Row& row) {
+    return counts_[row.type == Row::kNoType ? 0 : std::max(targets_.table_of(row.type), 0)];
+  }
+
+  Targets& targets_;
+  History& history_;
+  uint64_t total_bytes_;
+  Feed feed_;
+  Screen screen_;
+  Judge judge_;
+  std::deque<Writer> writers_;
+  std::vector<Counts> counts_;  // of the file at hand, by table
+  Counts total_;
+  TimestampTz file_started_;
+  uint32_t record_ = Writer::kNoRecord;  // that is being inserted by itself
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,228 @@
+#include "load/table.h"
+
+#include "server/compat.h"
+
+namespace fixedwidth {
+namespace {
+
+ErrorData* violation(int code, char* message) {
+  auto* error = static_cast<ErrorData*>(palloc0(sizeof(ErrorData)));
+  error->elevel = ERROR;
+  error->sqlerrcode = code;
+  error->message = message;
+  return error;
+}
+
+void refuse_unfit(Relation relation, bool trusted) {
+  const char* name = RelationGetRelationName(relation);
+  const char kind = relation->rd_rel->relkind;
+  const bool instead = relation->trigdesc != nullptr && relation->trigdesc->trig_insert_instead_row;
+  if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE && kind != RELKIND_FOREIGN_TABLE &&
+      !instead) {
+    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+            errmsg("cannot load into \"%s\", which is no table", name),
+            kind == RELKIND_VIEW ? errhint("A view needs an INSTEAD OF INSERT trigger.") : 0);
+  }
+  if (RELATION_IS_OTHER_TEMP(relation)) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot access temporary tables of other sessions"));
+  }
+  if (!trusted && check_enable_rls(RelationGetRelid(relation), InvalidOid, false) == RLS_ENABLED) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot load into \"%s\", which has row-level security", name),
+            errhint("Use INSERT with fixedwidth_read instead."));
+  }
+}
+
+}  // namespace
+
+bool Leaf::lacks_value(const HeapTupleData& tuple) const {
+  if (!HeapTupleHasNulls(&tuple)) return false;
+  unsigned lacking = 0;
+  const bits8* present = tuple.t_data->t_bits;
+  for (size_t i = 0; i < not_null.size(); ++i) lacking |= not_null[i] & ~present[i];
+  return lacking != 0;
+}
+
+Table::Table(Relation relation, Options options) : options_(std::move(options)) {
+  pg::call([&] {
+    estate_ = CreateExecutorState();
+    MemoryContext caller = MemoryContextSwitchTo(estate_->es_query_cxt);
+    estate_->es_snapshot = GetActiveSnapshot();
+    compat::open_range_table(estate_, relation, options_.columns, options_.trusted);
+    refuse_unfit(relation, options_.trusted);
+    auto* info = makeNode(ResultRelInfo);
+    ExecInitResultRelation(estate_, info, 1);
+    compat::check_takes_inserts(info);
+    ExecOpenIndices(info, false);
+
+    state_ = makeNode(ModifyTableState);
+    state_->ps.state = estate_;
+    state_->operation = CMD_INSERT;
+    state_->mt_nrels = 1;
+    state_->resultRelInfo = state_->rootResultRelInfo = info;
+    if (info->ri_FdwRoutine != nullptr && info->ri_FdwRoutine->BeginForeignInsert != nullptr) {
+      info->ri_FdwRoutine->BeginForeignInsert(state_, info);
+    }
+    if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+      routing_ = ExecSetupPartitionTupleRouting(estate_, relation);
+    root_ = &add_leaf(info);
+    MemoryContextSwitchTo(caller);
+  });
+}
+
+Leaf& Table::add_leaf(ResultRelInfo* info) {
+  MemoryContext caller = MemoryContextSwitchTo(estate_->es_query_cxt);
+  Leaf& leaf = leaves_.emplace_back();
+  leaf.info = info;
+  Relation relation = leaf.relation();
+  leaf.slot = ExecInitExtraTupleSlot(estate_, RelationGetDescr(relation), &TTSOpsHeapTuple);
+  if (root_ != nullptr) leaf.from_root = compat::root_to_partition(info, estate_);
+  const TriggerDesc* triggers = info->ri_TrigDesc;
+  leaf.has_row_triggers =
+      triggers != nullptr && (triggers->trig_insert_before_row || triggers->trig_insert_instead_row);
+  leaf.is_heap = relation->rd_tableam == GetHeapamTableAmRoutine();
+  prepare_constraints(leaf);
+  for (int i = 0; options_.softly && i < info->ri_NumIndices; ++i) {
+    Relation index = info->ri_IndexRelationDescs[i];
+    IndexInfo* details = info->ri_IndexRelationInfo[i];
+    const bool excludes = details->ii_ExclusionOps != nullptr;
+    if (!(details->ii_Unique || excludes) || !index->rd_index->indimmediate || !details->ii_ReadyForInserts)
+      continue;
+    if (!excludes) BuildSpeculativeIndexInfo(index, details);
+    leaf.unique_indexes = lappend_oid(leaf.unique_indexes, RelationGetRelid(index));
+  }
+  // Only COPY uses this pointer, and not on our relations.
+  info->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(&leaf);
+  MemoryContextSwitchTo(caller);
+  return leaf;
+}
+
+void Table::prepare_constraints(Leaf& leaf) const {
+  Relation relation = leaf.relation();
+  TupleDesc descriptor = RelationGetDescr(relation);
+  leaf.needs_completing = relation->rd_rel->relispartition && root_ == nullptr;
+  const TupleConstr* constraints = descriptor->constr;
+  if (constraints == nullptr) return;
+  leaf.needs_completing = leaf.needs_completing || constraints->has_generated_stored;
+  // A foreign table's constraints are for its server to check.
+  if (leaf.info->ri_FdwRoutine != nullptr) return;
+  leaf.needs_completing =
+      leaf.needs_completing || constraints->num_check > 0 || compat::has_virtual_columns(descriptor);
+
+  for (int i = 0; i < descriptor->natts; ++i) {
+    const FormData_pg_attribute& column = *TupleDescAttr(descriptor, i);
+    const int in_root = leaf.from_root != nullptr ? leaf.from_root->attrMap->attnums[i] - 1 : i;
+    const bool is_virtual = column.attgenerated != 0 && column.attgenerated != ATTRIBUTE_GENERATED_STORED;
+    if (!column.attnotnull || is_virtual || std::ranges::count(options_.unknown, in_root) > 0) continue;
+    leaf.not_null.resize(i / 8 + 1);
+    leaf.not_null.back() |= 1 << i % 8;
+  }
+  for (int i = 0; options_.softly && i < constraints->num_check; ++i) {
+    if (Expr* expression = compat::check_expression(relation, constraints->check[i])) {
+      leaf.checks.push_back({constraints->check[i].ccname, ExecPrepareExpr(expression, estate_)});
+    }
+  }
+}
+
+Leaf& Table::route(HeapTupleData& tuple, MemoryContext keep) {
+  // The partitions that this opens must outlast the subtransaction that it may run in.
+  ResourceOwner inner = std::exchange(CurrentResourceOwner, owner_);
+  ResetPerTupleExprContext(estate_);
+  ExecStoreHeapTuple(&tuple, root_->slot, false);
+  ResultRelInfo* info = ExecFindPartition(state_, root_->info, routing_, root_->slot, estate_);
+  Leaf& leaf = info->ri_CopyMultiInsertBuffer != nullptr
+                   ? *reinterpret_cast<Leaf*>(info->ri_CopyMultiInsertBuffer)
+                   : add_leaf(info);
+  CurrentResourceOwner = inner;
+  if (leaf.from_root != nullptr) {
+    MemoryContext caller = MemoryContextSwitchTo(keep);
+    tuple = *execute_attr_map_tuple(&tuple, leaf.from_root);
+    MemoryContextSwitchTo(caller);
+  }
+  return leaf;
+}
+
+ErrorData* Table::complete(Leaf& leaf, MemoryContext keep) {
+  Relation relation = leaf.relation();
+  TupleDesc descriptor = RelationGetDescr(relation);
+  leaf.slot->tts_tableOid = RelationGetRelid(relation);
+  if (descriptor->constr != nullptr && descriptor->constr->has_generated_stored) {
+    ExecComputeStoredGenerated(leaf.info, estate_, leaf.slot, CMD_INSERT);
+  }
+  // Routing has checked the bounds, unless a trigger may have changed the row since.
+  const bool checks_bounds = relation->rd_rel->relispartition && (&leaf == root_ || leaf.has_row_triggers);
+  if (options_.softly) {
+    if (ErrorData* error = find_violation(leaf, keep)) return error;
+  }
+  const bool checked =
+      options_.softly && !(compat::has_virtual_columns(descriptor) && options_.unknown.empty());
+  if (!checked && descriptor->constr != nullptr && leaf.info->ri_FdwRoutine == nullptr)
+    ExecConstraints(leaf.info, leaf.slot, estate_);
+  if (!checks_bounds || ExecPartitionCheck(leaf.info, leaf.slot, estate_, !options_.softly)) return nullptr;
+  MemoryContext caller = MemoryContextSwitchTo(keep);
+  ErrorData* error = violation(ERRCODE_CHECK_VIOLATION,
+                               psprintf(R"(new row for relation "%s" violates partition constraint)",
+                                        RelationGetRelationName(relation)));
+  MemoryContextSwitchTo(caller);
+  return error;
+}
+
+// As ExecConstraints, which can only raise. After a trigger has run, an error could not be undone.
+ErrorData* Table::find_violation(Leaf& leaf, MemoryContext keep) {
+  const char* table = RelationGetRelationName(leaf.relation());
+  ErrorData* error = nullptr;
+  MemoryContext caller = MemoryContextSwitchTo(keep);
+  for (int i = 0; error == nullptr && i < static_cast<int>(8 * leaf.not_null.size()); ++i) {
+    if ((leaf.not_null[i / 8] >> i % 8 & 1) == 0 || !slot_attisnull(leaf.slot, i + 1)) continue;
+    char* column = NameStr(TupleDescAttr(leaf.slot->tts_tupleDescriptor, i)->attname);
+    error = violation(ERRCODE_NOT_NULL_VIOLATION,
+                      psprintf(R"(null value in column "%s" of relation "%s" violates not-null constraint)",
+                               column, table));
+    error->column_name = column;
+  }
+  ExprContext* context = GetPerTupleExprContext(estate_);
+  context->ecxt_scantuple = leaf.slot;
+  for (const auto& [name, expression] : leaf.checks) {
+    if (error != nullptr || ExecCheck(expression, context)) continue;
+    error = violation(ERRCODE_CHECK_VIOLATION,
+                      psprintf(R"(new row for relation "%s" violates check constraint "%s")", table, name));
+  }
+  MemoryContextSwitchTo(caller);
+  return error;
+}
+
+ErrorData* Table::find_duplicate(Leaf& leaf) {
+  for (int i = 0; i < list_length(leaf.unique_indexes); ++i) {
+    const Oid index = list_nth_oid(leaf.unique_indexes, i);
+    List* alone = lappend_oid(NIL, index);
+    const bool conflicts = compat::conflicts(leaf.info, leaf.slot, estate_, alone);
+    list_free(alone);
+    if (conflicts) return duplicate_in(index);
+  }
+  return nullptr;
+}
+
+ErrorData* Table::duplicate_in(Oid index) {
+  Relation opened = index_open(index, NoLock);
+  const bool excludes = opened->rd_index->indisexclusion;
+  char* message = psprintf(excludes ? R"(conflicting key value violates exclusion constraint "%s")"
+                                    : R"(duplicate key value violates unique constraint "%s")",
+                           RelationGetRelationName(opened));
+  index_close(opened, NoLock);
+  return violation(excludes ? ERRCODE_EXCLUSION_VIOLATION : ERRCODE_UNIQUE_VIOLATION, message);
+}
+
+void Table::close() {
+  ExecResetTupleTable(estate_->es_tupleTable, false);
+  ResultRelInfo* info = root_->info;
+  if (info->ri_FdwRoutine != nullptr && info->ri_FdwRoutine->EndForeignInsert != nullptr) {
+    info->ri_FdwRoutine->EndForeignInsert(estate_, info);
+  }
+  if (routing_ != nullptr) ExecCleanupTupleRouting(state_, routing_);
+  ExecCloseResultRelations(estate_);
+  ExecCloseRangeTableRelations(estate_);
+  FreeExecutorState(estate_);
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "load/table.h"
+
+namespace fixedwidth {
+
+// Inserts tuples into a table as COPY does, with its indexes and triggers. Its methods may longjmp, and run
+// between AfterTriggerBeginQuery and AfterTriggerEndQuery.
+class Writer {
+ public:
+  static constexpr uint32_t kNoRecord = UINT32_MAX;
+
+  explicit Writer(Table& table) : table_(table) {}
+
+  // Fires the BEFORE STATEMENT triggers.
+  void begin();
+
+  // Whether the leaf's rows can wait for a flush.
+  static bool batches(const Leaf& leaf) {
+    return leaf.is_heap && !leaf.has_row_triggers && leaf.unique_indexes == NIL;
+  }
+
+  // For a complete row of a leaf that batches. `tuple` must last until the flush.
+  void add(Leaf& leaf, HeapTuple tuple, uint32_t record) {
+    if (leaf.pending.empty()) waiting_.push_back(&leaf);
+    leaf.pending.push_back({tuple, record});
+  }
+  void flush();
+
+  struct Result {
+    bool written = false;  // a trigger may drop the row
+    ErrorData* violation = nullptr;
+  };
+
+  // For any other leaf. The result lasts until the next call.
+  Result insert(Leaf& leaf, HeapTuple tuple);
+
+  // Queues the AFTER STATEMENT triggers.
+  void end();
+
+  // The record that an error in `flush` is about.
+  uint32_t record_at_fault() const { return record_; }
+
+ private:
+  void prepare_bulk(Leaf& leaf);
+  void flush(Leaf& leaf);
+  ErrorData* insert_unless_duplicate(Leaf& leaf, List*& rechecks);
+  void after_insert(Leaf& leaf, List* rechecks);
+  void nudge_wal_writer();
+
+  Table& table_;
+  CommandId command_ = InvalidCommandId;
+  std::vector<Leaf*> waiting_;
+  size_t bulk_states_ = 0;
+  std::vector<HeapTupleTableSlot> slots_;
+  std::vector<TupleTableSlot*> slot_pointers_;
+  XLogRecPtr nudged_at_ = 0;
+  uint32_t record_ = kNoRecord;
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,100 @@
+#include "server/judge.h"
+
+#include "common/text.h"
+
+namespace fixedwidth {
+namespace {
+
+constexpr size_t kSamples = 5;
+
+}  // namespace
+
+Judge::Judge(Feed& feed, const Screen& screen, Listener listener, bool lists_all)
+    : feed_(feed),
+      plan_(feed.plan()),
+      screen_(screen),
+      listener_(std::move(listener)),
+      lists_all_(lists_all) {}
+
+bool Judge::turn_away(const Batch& batch, const Candidate& candidate) {
+  const Row& row = *candidate.row;
+  if (candidate.verdict == Candidate::Verdict::Skipped) {
+    ++accepted_;
+    bad_parents_ &= ~plan_.types[row.type].parent_bit;
+  } else if (candidate.verdict == Candidate::Verdict::Bad) {
+    reject(batch, row, screen_.problems_of(candidate).back());
+  } else {
+    const auto heir = std::ranges::find_if(
+        plan_.heirs, [&](const Heir& one) { return (one.parent_bit & row.parents & bad_parents_) != 0; });
+    Problem problem{{Outcome::BadParent, row.record, row.type, heir->reading, UINT32_MAX}};
+    reject(batch, row, problem);
+  }
+  return false;
+}
+
+void Judge::reject(const Batch& batch, const Row& row, const Problem& problem) {
+  if (screen_.stops(problem)) {
+    if (problem.error != nullptr) throw pg::ServerError(located(feed_->describer(), batch.chunk, problem));
+    throw feed_->fatal_error(problem.flaw);
+  }
+  ++rejected_;
+  if (row.type != Row::kNoType) bad_parents_ |= plan_.types[row.type].parent_bit;
+  sample(batch, problem);
+  check_count();
+  if (listener_) listener_(batch, row, problem, Fate::Rejected);
+}
+
+void Judge::count_nulled(const Batch& batch, const Candidate& candidate) {
+  const uint64_t before = nulled_values_;
+  const auto count = [&](const Problem& problem) {
+    if (nulled_values_++ == before) sample(batch, problem);
+    if (listener_) listener_(batch, *candidate.row, problem, Fate::Nulled);
+  };
+  for (const Flaw& flaw : std::ranges::equal_range(batch.nulled, candidate.row->record, {}, &Flaw::record))
+    count({flaw});
+  for (const Problem& problem : screen_.problems_of(candidate)) count(problem);
+  if (nulled_values_ == before) return;
+  ++nulled_records_;
+  check_count();
+}
+
+void Judge::sample(const Batch& batch, const Problem& problem) {
+  if (samples_.size() == kSamples) return;
+  const Description words = describe(feed_->describer(), batch.chunk, problem);
+  samples_.push_back(feed_->describer().place(batch.chunk, problem.flaw.record, words.column) + ": " +
+                     words.problem);
+}
+
+void Judge::fail(const std::string& message, std::string hint) const {
+  std::string detail = samples_.size() == 1 ? "It is:" : "The first are:";
+  for (const std::string& sample : samples_) detail += "\n" + sample;
+  throw Error(sqlstate::kDataException, message, std::move(hint), detail);
+}
+
+void Judge::check_count() const {
+  const auto& limit = plan_.layout.reject_limit;
+  const uint64_t bad = rejected_ + nulled_records_;
+  if (lists_all_ || !limit || limit->percent || static_cast<double>(bad) <= limit->amount) return;
+  fail(concat(bad, bad == 1 ? " bad record is" : " bad records are", R"( more than "reject_limit" )",
+              limit->text),
+       "fixedwidth_check lists them all.");
+}
+
+void Judge::finish(bool saw_all) const {
+  if (lists_all_) return;
+  const auto& limit = plan_.layout.reject_limit;
+  const uint64_t bad = rejected_ + nulled_records_;
+  const uint64_t all = accepted_ + rejected_;
+  if (limit && limit->percent &&
+      static_cast<double>(bad) * 100 > limit->amount * static_cast<double>(all) * (1 + 1e-12)) {
+    fail(concat(bad, " bad records of ", all, R"( are more than "reject_limit" )", limit->text),
+         "fixedwidth_check lists them all.");
+  }
+  if (saw_all && rejected_ > 0 && accepted_ == 0) {
+    fail(
+        concat("every record was rejected, ", rejected_, " in all"),
+        R"(This fails whatever the "reject_limit". Hold the spec against the file with fixedwidth_preview.)");
+  }
+}
+
+}  // namespace fixedwidth

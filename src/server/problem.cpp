@@ -1,0 +1,44 @@
+#include "server/problem.h"
+
+#include "common/text.h"
+#include "server/encoding.h"
+
+namespace fixedwidth {
+
+Description describe(Describer& describer, const Chunk& chunk, const Problem& problem) {
+  Description words = describer.describe(chunk, problem.flaw);
+  if (const ErrorData* error = problem.error) {
+    words.code = unpack_sql_state(error->sqlerrcode);
+    words.problem = pg::to_utf8_loosely(error->message);
+    if (words.column.empty() && error->column_name != nullptr)
+      words.column = pg::to_utf8_loosely(error->column_name);
+  }
+  return words;
+}
+
+ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& problem) {
+  ErrorData& error = *problem.error;
+  if (error.sqlerrcode == ERRCODE_QUERY_CANCELED || error.message == nullptr) return &error;
+  const auto join = [](const char* first, std::string_view between, const char* second) {
+    return first == nullptr ? const_cast<char*>(second)
+                            : pg::call([&] { return psprintf("%s%s%s", first, between.data(), second); });
+  };
+  const Description words = describe(describer, chunk, problem);
+  const char* place = pg::message_text(describer.place(chunk, problem.flaw.record, words.column));
+  // An error of a trigger's own keeps its words, which a caller may match.
+  if (!pg::is_data_error(error) && problem.flaw.reading == nullptr) {
+    error.context = join(error.context, "\n", place);
+    return &error;
+  }
+  error.message = join(place, ": ", error.message);
+  if (words.value && !words.value->empty() && words.problem.find(*words.value) == std::string::npos) {
+    error.message = join(error.message, ", for the value ", pg::message_text(quote(*words.value)));
+  }
+  error.detail = join(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
+  if (error.hint == nullptr && pg::is_data_error(error)) {
+    error.hint = pg::message_text(R"(To set such records aside and go on, use "on_error": "reject".)");
+  }
+  return &error;
+}
+
+}  // namespace fixedwidth

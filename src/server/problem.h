@@ -1,0 +1,20 @@
+#pragma once
+
+#include "pipeline/describe.h"
+#include "server/guard.h"
+
+namespace fixedwidth {
+
+// What is wrong with a record: a flaw that the threads found, or the server's error with a flaw that only
+// says where.
+struct Problem {
+  Flaw flaw;
+  ErrorData* error = nullptr;
+};
+
+Description describe(Describer& describer, const Chunk& chunk, const Problem& problem);
+
+// The problem's server error, made to name its file, line and column. It needs no sound transaction.
+ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& problem);
+
+}  // namespace fixedwidth

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace fixedwidth::settings {
+
+extern int threads;
+extern char* directories;
+
+}  // namespace fixedwidth::settings
