@@ -96,6 +96,7 @@ RecordType read_record_type(const SpecNode& node, size_t number, RecordType type
   read_inherited(keys, type);
   keys.refuse_unknown();
   if (columns.empty() && !type.skip) throw keys.error(R"(it needs "columns", or "skip": true)");
+  if (!type.skip) check_writing(type.writing, keys);
   read_fields(columns, type, reader, keys);
   return type;
 }
@@ -180,6 +181,7 @@ Layout parse_layout(const SpecNode& spec, Completeness completeness) {
   }
   if (!layout.has_records) {
     set_if(top.description, description);
+    check_writing(top.writing, keys);
     read_fields(columns, layout.types.emplace_back(top), reader, keys);
   }
   reader.check_origin();

@@ -11,16 +11,65 @@
 
 namespace fixedwidth {
 
-enum class Strategy : uint8_t { Append };
+enum class Strategy : uint8_t {
+  Append,
+  Overwrite,
+  Swap,
+  Attach,
+  OverwriteByPartition,
+  UpsertByKey,
+  UpsertByKeyAndTimestamp,
+  DeleteThenInsert,
+  Scd2,
+};
+
+// As a spec spells it.
+std::string_view name_of(Strategy strategy);
+
+enum class Indexing : uint8_t { Auto, Rebuild, Maintain };
+
+// The partition that `attach` builds. Its name and values may hold {file.NAME}.
+struct NewPartition {
+  // Nothing stands for NULL in a list, and for no limit in a range.
+  using Values = std::vector<std::optional<std::string>>;
+
+  std::string name;
+  Values from;
+  Values to;
+  Values in;
+
+  bool operator==(const NewPartition&) const = default;
+};
 
 struct Writing {
   Strategy strategy = Strategy::Append;
+  bool strategy_given = false;
+  Indexing indexes = Indexing::Auto;
+  bool freeze = false;
+  std::optional<uint64_t> min_rows;
+  std::vector<std::string> key;  // empty for the primary key
+  std::string timestamp;
+  std::string valid_from = "valid_from";
+  std::string valid_to = "valid_to";
+  std::vector<std::string> partition_by;
+  bool whole_partitions = false;  // "partition_by": "partitions"
+  std::optional<NewPartition> partition;
+
+  bool replaces_all() const { return strategy == Strategy::Overwrite || strategy == Strategy::Swap; }
+  // Whether a record that is left out can cost the table no row.
+  bool only_adds() const { return strategy == Strategy::Append || strategy == Strategy::Attach; }
+  uint64_t fewest_rows() const { return min_rows.value_or(replaces_all() ? 1 : 0); }
+
+  bool operator==(const Writing&) const = default;
 };
 
 struct Schedule {};
 
 // Leaves alone what `keys` does not give, so that a record type can override the top of the spec.
 void read_writing(Keys& keys, Writing& writing);
+
+// Refuses a strategy that lacks a key it needs, once every override is in.
+void check_writing(const Writing& writing, const Keys& keys);
 
 Schedule read_schedule(Keys& keys);
 

@@ -27,6 +27,11 @@ Counts load(const Layout& layout, const Files& files, Oid target, Oid schema) {
     throw Error(sqlstate::kNullArgument, "the target is NULL",
                 R"(Only a spec whose "records" name their own targets can do without one.)");
   }
+  for (const RecordType& type : layout.types) {
+    if (type.writing.strategy == Strategy::Append) continue;
+    throw Error(sqlstate::kNotSupported,
+                concat("cannot yet load by ", quote(name_of(type.writing.strategy))));
+  }
   // We run inside a query, but our rows must be those of a command of their own.
   pg::call([] {
     PreventCommandIfParallelMode("fixedwidth_load");
