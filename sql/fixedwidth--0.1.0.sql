@@ -74,3 +74,24 @@ CREATE FUNCTION fixedwidth_check(spec jsonb, data bytea, target regclass DEFAULT
   RETURNS TABLE (file text, line bigint, column_name text, value text, error text)
   LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION fixedwidth_check(jsonb, bytea, regclass) IS 'lists the bad records in the bytes of a file, and writes nothing';
+
+-- Querying files in place
+
+CREATE FUNCTION fixedwidth_read(spec jsonb, path text) RETURNS SETOF record
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_read(jsonb, text) IS 'returns the rows of a file or glob';
+
+CREATE FUNCTION fixedwidth_read(spec jsonb, data bytea) RETURNS SETOF record
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_read(jsonb, bytea) IS 'returns the rows in the bytes of a file';
+
+CREATE FUNCTION fixedwidth_handler() RETURNS fdw_handler
+  LANGUAGE c STRICT AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_handler() IS 'handler of the foreign data wrapper fixedwidth';
+
+CREATE FUNCTION fixedwidth_validator(text[], oid) RETURNS void
+  LANGUAGE c STRICT AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_validator(text[], oid) IS 'checks the options of the foreign data wrapper fixedwidth';
+
+CREATE FOREIGN DATA WRAPPER fixedwidth HANDLER fixedwidth_handler VALIDATOR fixedwidth_validator;
+COMMENT ON FOREIGN DATA WRAPPER fixedwidth IS 'queries fixed-width files in place';

@@ -36,6 +36,8 @@ inline constexpr const char* kWrongState = "55000";
 inline constexpr const char* kObjectInUse = "55006";
 inline constexpr const char* kIoError = "58030";
 inline constexpr const char* kUndefinedFile = "58P01";
+inline constexpr const char* kMissingOption = "HV002";
+inline constexpr const char* kInvalidOption = "HV00D";
 inline constexpr const char* kInternal = "XX000";
 }  // namespace sqlstate
 

@@ -140,12 +140,12 @@ void read_shared_keys(Keys& keys, Field& field) {
   set_if(field.on_error, keys.keyword<OnError>("on_error", {"stop", "reject", "null"}));
 }
 
-void check_column_keys(const SpecNode& column) {
+Field read_lone_column(const SpecNode& column) {
   ColumnReader reader(Field(), 0);
   Keys keys(column, "column");
   ColumnReader::Extent extent;
   std::span<const SpecNode> members;
-  reader.read_field(keys, extent, members);
+  return reader.read_field(keys, extent, members);
 }
 
 ColumnReader::Extent ColumnReader::read_extent(Keys& keys) {

@@ -16,8 +16,8 @@ void read_shared_keys(Keys& keys, Field& field);
 // `column "id"`, with the record type where it has a name.
 std::string place_of(const RecordType& type, const Field& field);
 
-// Checks the keys of one column alone, as a foreign table's validator sees them.
-void check_column_keys(const SpecNode& column);
+// The keys of one column alone, as a foreign table's validator sees them.
+Field read_lone_column(const SpecNode& column);
 
 // Reads the columns and tests of one spec, and gives them their positions.
 class ColumnReader {
@@ -33,7 +33,7 @@ class ColumnReader {
   void check_origin() const;
 
  private:
-  friend void check_column_keys(const SpecNode& column);
+  friend Field read_lone_column(const SpecNode& column);
 
   struct Extent {
     std::optional<uint32_t> start;

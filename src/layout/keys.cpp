@@ -89,7 +89,9 @@ std::optional<size_t> Keys::word_index(std::string_view key, std::initializer_li
 void Keys::refuse_unknown() const {
   for (const SpecNode& member : object_.items) {
     if (std::find(known_.begin(), known_.end(), member.key) == known_.end()) {
-      throw error("unknown key " + quote(member.key), suggest(member.key, known_));
+      std::vector<std::string_view> candidates = known_;
+      candidates.insert(candidates.end(), others_.begin(), others_.end());
+      throw error("unknown key " + quote(member.key), suggest(member.key, candidates));
     }
   }
 }

@@ -36,6 +36,9 @@ class Keys {
     return index ? std::optional(static_cast<Enum>(*index)) : std::nullopt;
   }
 
+  // Names that a misspelt key may stand for, though they are no keys.
+  void also_suggest(std::initializer_list<std::string_view> names) { others_ = names; }
+
   // Call once every valid key has been asked for.
   void refuse_unknown() const;
 
@@ -52,6 +55,7 @@ class Keys {
   const SpecNode& object_;
   std::string place_;
   std::vector<std::string_view> known_;
+  std::vector<std::string_view> others_;
 };
 
 // Leaves `setting` alone when the key is absent.

@@ -167,6 +167,7 @@ Layout parse_layout(const SpecNode& spec, Completeness completeness) {
   const auto records = keys.list("records");
   const auto totals = keys.list("totals");
   const auto only = keys.text("record");
+  if (completeness == Completeness::MayLackColumns) keys.also_suggest({"filename", "spec"});
   keys.refuse_unknown();
 
   if (columns.empty() && records.empty() && completeness == Completeness::MayLackColumns) return layout;

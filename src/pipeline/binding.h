@@ -34,7 +34,8 @@ struct Condition {
   int field = -1;
   uint8_t passing = kAny;  // how a value may compare to one of `keys`
   bool null_passes = false;
-  std::vector<Kept> keys;  // without any, every value passes unless `passing` is 0
+  // Without any, every value passes unless `passing` is 0. Several are in order, and only equality passes.
+  std::vector<Kept> keys;
 };
 
 struct TypeBinding {

@@ -113,12 +113,16 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
     const Outcome outcome = cursor_.read(*reading, value);
     if (outcome == Outcome::Null && !condition->null_passes) return false;
     if (outcome != Outcome::Value) continue;
-    bool passed = condition->keys.empty() && condition->passing != 0;
-    for (const Kept& key : condition->keys) {
-      const int order = compare(reading->decoder.type().kind, value, key.value());
-      passed = passed || (condition->passing & 1 << (1 + (order > 0 ? 1 : 0) - (order < 0 ? 1 : 0))) != 0;
+    const std::vector<Kept>& keys = condition->keys;
+    if (keys.empty()) {
+      if (condition->passing == 0) return false;
+      continue;
     }
-    if (!passed) return false;
+    const Kind kind = reading->decoder.type().kind;
+    const auto key = std::partition_point(
+        keys.begin(), keys.end() - 1, [&](const Kept& one) { return compare(kind, one.value(), value) < 0; });
+    const int order = compare(kind, value, key->value());
+    if ((condition->passing & 1 << (1 + (order > 0 ? 1 : 0) - (order < 0 ? 1 : 0))) == 0) return false;
   }
   return true;
 }

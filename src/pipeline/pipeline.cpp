@@ -209,6 +209,17 @@ Batch* Pipeline::next() {
   return current_;
 }
 
+uint64_t Pipeline::count_lines(Input input) const {
+  Reader reader(std::move(input), reading_options_);
+  uint64_t count = 0;
+  for (Chunk chunk; !chunk.ends_file && !chunk.failure;) {
+    options_.check_interrupts();
+    reader.next(chunk);
+    count = std::max(count, chunk.first_line + chunk.records.size() - 1);
+  }
+  return count;
+}
+
 Error Pipeline::fatal_error(const Flaw& flaw) {
   Error error = describer_.error(current_->chunk, flaw);
   const Origin& origin = *current_->chunk.origin;

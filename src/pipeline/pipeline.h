@@ -38,6 +38,9 @@ class Pipeline {
   // The error for a flaw in the current batch, when nothing more will be read. It may read on to say more.
   Error fatal_error(const Flaw& flaw);
 
+  // The number of the last line in the input's range.
+  uint64_t count_lines(Input input) const;
+
   Describer& describer() { return describer_; }
 
  private:

@@ -77,6 +77,7 @@ const Reading& Plan::add_reading(FieldRef ref, const ValueType& type) {
   const bool direct =
       types[ref.type].moves ? stays_put(record, field) : field.positioned() && field.depth == 0;
   if (direct) reading.direct_from = field.end();
+  if (field.source == Source::Line) numbers_lines = true;
   if (field.source == Source::FileGroup) reading.file_group = file_group_of(file_pattern, field, place);
   return reading;
 }

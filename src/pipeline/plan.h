@@ -92,7 +92,8 @@ class Plan {
   Tests when;
   std::vector<TypePlan> types;
   std::vector<Heir> heirs;
-  bool selects = false;  // not every record is of the first type
+  bool selects = false;        // not every record is of the first type
+  bool numbers_lines = false;  // a field is the line number
   uint32_t longest = 0;
   uint32_t deciding_length = 0;  // the type and the length of a record depend on no later position
 

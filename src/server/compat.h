@@ -4,6 +4,10 @@
 
 #include "server/postgres.h"
 
+extern "C" {
+#include <utils/pg_locale.h>
+}
+
 #if PG_VERSION_NUM >= 160000
 #define SINCE_16(...) , __VA_ARGS__
 #else
@@ -90,6 +94,14 @@ inline bool walk(Node* node, bool (*walker)(Node*, void*), void* context) {
 #else
   return expression_tree_walker(node, reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walker)),
                                 context);
+#endif
+}
+
+inline bool sorts_as_c(Oid collation) {
+#if PG_VERSION_NUM >= 180000
+  return pg_newlocale_from_collation(collation)->collate_is_c;
+#else
+  return lc_collate_is_c(collation);
 #endif
 }
 

@@ -18,6 +18,10 @@ class Files {
   // Lists the files, in name order.
   Files(std::string path, FileRights rights, NoMatch no_match = NoMatch::IsError);
 
+  // As another process has listed them.
+  Files(std::string path, FileRights rights, std::vector<Entry> listed)
+      : entries(std::move(listed)), asked_(std::move(path)), rights_(std::move(rights)) {}
+
   // `data` must outlive this.
   explicit Files(std::string_view data) : entries{{"", {0, data.size(), 0}}}, data_(data) {}
 

@@ -46,6 +46,7 @@ class RowMaker {
 
   // Whether finishing the row cannot fail.
   bool is_easy(const Row& row) const { return easy_ && row.complete; }
+  bool has_easy_rows() const { return easy_; }
   bool has_volatile_defaults() const { return !defaults_.empty(); }
   // The attributes that a dry run leaves NULL.
   const std::vector<int>& unknown() const { return unknown_; }

@@ -53,9 +53,8 @@ SqlType::SqlType(Oid oid, int32 modifier)
     : declared(oid), modifier(modifier), declared_modifier_(modifier), context_(CurrentMemoryContext) {
   pg::call([&] {
     base = getBaseTypeAndTypmod(oid, &this->modifier);
-    char alignment = 0;
-    get_typlenbyvalalign(base, &shape.size, &shape.by_value, &alignment);
-    shape.alignment = att_align_nominal(1, alignment);
+    get_typlenbyvalalign(base, &shape.size, &shape.by_value, &alignment_code);
+    shape.alignment = att_align_nominal(1, alignment_code);
     if (shape.size == Shape::kVaries) {
       shape.packable = get_typstorage(base) != TYPSTORAGE_PLAIN;
       if (shape.packable) element_ = get_element_type(base);
@@ -127,6 +126,15 @@ void SqlType::check(Datum value, bool is_null, ExprContext* context) const {
   context->caseValue_datum = value;
   context->caseValue_isNull = is_null;
   ExecEvalExpr(checks_, context, &is_null);
+}
+
+Datum SqlType::datum(const Value& value, MemoryContext context) const {
+  if (shape.by_value) return value.word;
+  const size_t header = shape.size == Shape::kVaries ? VARHDRSZ : 0;
+  auto* copy = static_cast<char*>(pg::call(MemoryContextAlloc, context, header + value.bytes.size()));
+  if (header > 0) SET_VARSIZE(copy, header + value.bytes.size());
+  std::ranges::copy(value.bytes, copy + header);
+  return PointerGetDatum(copy);
 }
 
 Kept SqlType::keep(Datum value, bool is_null) const {

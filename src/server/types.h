@@ -19,7 +19,7 @@ class SqlType {
   bool is_array() const { return element_ != InvalidOid; }
   SqlType element() const { return {element_, modifier}; }
 
-  // The rest may longjmp.
+  // These two may longjmp.
 
   // Through the base type's input function, with `zone` for the connection's time zone unless it is null.
   Datum parse(std::string_view utf8, pg_tz* zone = nullptr);
@@ -31,10 +31,14 @@ class SqlType {
   // A copy for the threads.
   Kept keep(Datum value, bool is_null) const;
 
+  // The reverse, in `context`.
+  Datum datum(const Value& value, MemoryContext context) const;
+
   Oid declared = InvalidOid;
   Oid base = InvalidOid;
   int32 modifier = -1;
   Shape shape;
+  char alignment_code = 0;
 
  private:
   int32 declared_modifier_ = -1;

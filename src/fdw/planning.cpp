@@ -1,0 +1,109 @@
+#include "fdw/planning.h"
+
+#include <cmath>
+
+#include "fdw/options.h"
+#include "input/stream.h"
+#include "server/compat.h"
+#include "server/rows.h"
+
+namespace fixedwidth::fdw {
+namespace {
+
+// Fixed-width files are mostly blanks and zeros.
+constexpr double kUsualCompression = 6;
+
+struct Estimate {
+  double pages;  // uncompressed
+  int most_workers;
+};
+
+// Of the relation's output and clauses; all of them for a whole-row reference.
+List* needed_attributes(RelOptInfo* relation, List* clauses) {
+  Bitmapset* used = nullptr;
+  pull_varattnos(reinterpret_cast<Node*>(relation->reltarget->exprs), relation->relid, &used);
+  pull_varattnos(reinterpret_cast<Node*>(clauses), relation->relid, &used);
+  List* attributes = NIL;
+  for (int attribute = 1; attribute <= relation->max_attr; ++attribute) {
+    if (bms_is_member(-FirstLowInvalidHeapAttributeNumber, used) ||
+        bms_is_member(attribute - FirstLowInvalidHeapAttributeNumber, used)) {
+      attributes = lappend(attributes, makeInteger(attribute));
+    }
+  }
+  return attributes;
+}
+
+// Bad values are caught in subtransactions, which a parallel query cannot start.
+void rule_out_parallelism(PlannerInfo* root) {
+  root->glob->parallelModeOK = false;
+  for (; root != nullptr; root = root->parent_root) {
+    for (int i = 1; i < root->simple_rel_array_size; ++i) {
+      if (RelOptInfo* other = root->simple_rel_array[i]) other->consider_parallel = false;
+    }
+  }
+}
+
+}  // namespace
+
+void estimate_size(PlannerInfo* root, RelOptInfo* relation, Oid table) {
+  auto* estimate = static_cast<Estimate*>(pg::call(palloc0, sizeof(Estimate)));
+  relation->fdw_private = estimate;
+  Relation opened = pg::call(table_open, table, NoLock);
+  const Definition definition(opened);
+  pg::call(table_close, opened, NoLock);
+  const Layout& layout = definition.layout;
+  if (layout.tolerant()) rule_out_parallelism(root);
+  const Files files = definition.files(Files::NoMatch::IsNothing);
+  const auto stored = static_cast<double>(files.total_size());
+  const bool compressed = stored > 0 && compression_of(*files.open(0)) != Compression::None;
+  const double bytes = stored * (compressed ? kUsualCompression : 1);
+  const bool in_ranges = !compressed && layout.file.framing <= Framing::Fixed;
+  *estimate = {bytes / BLCKSZ, in_ranges ? INT_MAX : static_cast<int>(files.entries.size()) - 1};
+
+  const RecordType& type = layout.types[Rows::type_to_read(layout)];
+  const size_t between = layout.file.framing == Framing::Lines   ? 1
+                         : layout.file.framing == Framing::Fixed ? 0
+                                                                 : 4;
+  const bool analyzed = relation->tuples >= 0 && relation->pages > 0;
+  relation->tuples =
+      clamp_row_est(analyzed ? relation->tuples / relation->pages * std::ceil(stored / BLCKSZ)
+                             : bytes / static_cast<double>(std::max<size_t>(type.length + between, 1)));
+  pg::call(set_baserel_size_estimates, root, relation);
+}
+
+void add_paths(PlannerInfo* root, RelOptInfo* relation) {
+  const Estimate& estimate = *static_cast<Estimate*>(relation->fdw_private);
+  pg::call([&] {
+    const int columns = list_length(needed_attributes(relation, NIL));
+    const Cost startup = relation->baserestrictcost.startup + relation->reltarget->cost.startup;
+    const Cost work = (cpu_tuple_cost + relation->baserestrictcost.per_tuple) * relation->tuples +
+                      (cpu_operator_cost * columns + relation->reltarget->cost.per_tuple) * relation->rows;
+    const Cost reading = seq_page_cost * estimate.pages;
+    add_path(
+        relation,
+        &compat::foreign_scan_path(root, relation, relation->rows, startup, startup + reading + work)->path);
+
+    if (!relation->consider_parallel || relation->lateral_relids != nullptr) return;
+    const int workers = compute_parallel_worker(
+        relation, estimate.pages, -1, std::min(max_parallel_workers_per_gather, estimate.most_workers));
+    if (workers <= 0) return;
+    // As the server reckons the leader's help.
+    const double divisor = workers + (parallel_leader_participation ? std::max(1 - 0.3 * workers, 0.0) : 0);
+    Path* partial = &compat::foreign_scan_path(root, relation, clamp_row_est(relation->rows / divisor),
+                                               startup, startup + reading + work / divisor)
+                         ->path;
+    partial->parallel_aware = true;
+    partial->parallel_workers = workers;
+    add_partial_path(relation, partial);
+  });
+}
+
+ForeignScan* make_plan(RelOptInfo* relation, List* targets, List* clauses, ::Plan* outer) {
+  return pg::call([&] {
+    List* bare = extract_actual_clauses(clauses, false);
+    return make_foreignscan(targets, bare, relation->relid, NIL, needed_attributes(relation, bare), NIL, NIL,
+                            outer);
+  });
+}
+
+}  // namespace fixedwidth::fdw
