@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/text.h"
+#include "decode/double_byte.h"
 #include "decode/number_text.h"
 #include "decode/numeric.h"
 #include "decode/storage.h"
@@ -31,7 +32,7 @@ Outcome Decoder::decode(const Slice& slice, Scratch& scratch, Value& out) const 
     if (slice.missing == 0) outcome = from_binary(slice, scratch, out);
   } else if (format_->storage == Storage::Zoned && !is_marker(trim_both(slice.image)) &&
              slice.image.size() == slice.bytes.size() &&
-             unpunch(slice.image, slice.bytes, slice.charset->ebcdic, format_->sign_leads,
+             unpunch(slice.image, slice.bytes, slice.charset->ebcdic, format_->sign == SignPlace::Leading,
                      scratch.converted)) {
     const std::string_view text = scratch.converted.view();
     outcome = is_ascii(text) ? from_text(text, 0, scratch, out) : Outcome::BadDigits;
@@ -63,18 +64,25 @@ inline bool Decoder::is_marker(const Decimal& number) const {
 }
 
 Outcome Decoder::from_binary(const Slice& slice, Scratch& scratch, Value& out) const {
+  if (format_->double_byte != DoubleByte::None) return from_double_byte(slice, scratch, out);
   if (format_->is_float()) return from_float(read_float(slice.bytes, *format_), scratch, out);
   Decimal number;
   number.scale = format_->decimals.value_or(0);
   if (format_->storage == Storage::Binary) {
     read_binary(slice.bytes, *format_, number);
-  } else if (const Outcome outcome = read_packed(slice.bytes, slice.charset->ebcdic, number);
+  } else if (const Outcome outcome =
+                 read_packed(slice.bytes, slice.charset->ebcdic, format_->sign != SignPlace::None, number);
              outcome != Outcome::Value) {
-    return outcome;
+    return outcome == Outcome::Null && blank_is_value() ? from_decimal(number, scratch, out) : outcome;
   }
   if (!marker_numbers_.empty() && is_marker(number)) return Outcome::Null;
   if (pattern_ && !matches(pattern_, to_string(number))) return Outcome::Mismatch;
   return from_decimal(number, scratch, out);
+}
+
+Outcome Decoder::from_double_byte(const Slice& slice, Scratch& scratch, Value& out) const {
+  out.bytes = read_double_byte(slice.bytes, *slice.charset, *format_, scratch.converter, scratch.converted);
+  return out.bytes.empty() ? from_text(scratch.converted.view(), 0, scratch, out) : Outcome::BadEncoding;
 }
 
 Outcome Decoder::from_float(double number, Scratch& scratch, Value& out) const {
@@ -117,14 +125,14 @@ Outcome Decoder::from_float(double number, Scratch& scratch, Value& out) const {
 
 Outcome Decoder::from_text(std::string_view text, size_t missing, Scratch& scratch, Value& out) const {
   const std::string_view trimmed = trim_both(text);
-  if (is_marker(trimmed) || (trimmed.empty() && !(format_->keep_blank && reads_ == Reads::Text)))
-    return Outcome::Null;
+  if (is_marker(trimmed) || (trimmed.empty() && !blank_is_value())) return Outcome::Null;
   if (reads_ == Reads::Text) text = shape_text(text, trimmed, missing, *format_, scratch.text);
   if (pattern_ && !matches(pattern_, reads_ == Reads::Text ? text : trimmed)) return Outcome::Mismatch;
 
   switch (reads_) {
     case Reads::Text: return to_text(text, scratch, out);
-    case Reads::Number: return from_number_text(trimmed, scratch, out);
+    case Reads::Number:
+      return trimmed.empty() ? from_decimal({}, scratch, out) : from_number_text(trimmed, scratch, out);
     case Reads::Formatted: return from_formatted(trimmed, scratch, out);
     default: return from_spelling(trimmed, scratch, out);
   }

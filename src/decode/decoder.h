@@ -95,9 +95,15 @@ class Decoder {
   void prepare_booleans();
   void choose_shortcut();
 
+  bool blank_is_value() const {
+    return (format_->blank == Blank::Keep && reads_ == Reads::Text) ||
+           (format_->blank == Blank::Zero && reads_ == Reads::Number);
+  }
+
   bool is_marker(std::string_view text) const;
   bool is_marker(const Decimal& number) const;
   Outcome from_binary(const Slice& slice, Scratch& scratch, Value& out) const;
+  Outcome from_double_byte(const Slice& slice, Scratch& scratch, Value& out) const;
   Outcome from_float(double number, Scratch& scratch, Value& out) const;
   Outcome from_text(std::string_view text, size_t missing, Scratch& scratch, Value& out) const;
   Outcome from_number_text(std::string_view text, Scratch& scratch, Value& out) const;

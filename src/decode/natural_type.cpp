@@ -8,7 +8,7 @@
 namespace fixedwidth {
 namespace {
 
-std::string number_type(const Field& field) {
+std::string stored_type(const Field& field) {
   const ValueFormat& value = field.value;
   if (value.is_float())
     return value.storage == Storage::IeeeFloat && field.length == 4 ? "real" : "double precision";
@@ -20,16 +20,20 @@ std::string number_type(const Field& field) {
   if (value.storage == Storage::Binary && scale == 0 && bits < 64) {
     return bits < 16 ? "smallint" : bits < 32 ? "integer" : "bigint";
   }
-  int64_t digits = value.storage == Storage::Zoned ? field.length
-                   : value.storage == Storage::Packed
-                       ? 2 * int64_t{field.length} - 1
-                       : std::llround(std::ceil(static_cast<double>(bits) * std::log10(2)));
+  const int64_t digits = value.storage == Storage::Zoned ? field.length
+                         : value.storage == Storage::Packed
+                             ? 2 * int64_t{field.length} - (value.sign == SignPlace::None ? 0 : 1)
+                             : std::llround(std::ceil(static_cast<double>(bits) * std::log10(2)));
+  return number_type(digits, scale);
+}
+
+}  // namespace
+
+std::string number_type(int64_t digits, int scale) {
   digits = std::max<int64_t>(digits - std::min(scale, 0), scale);
   if (scale <= 0 && digits <= 18) return digits <= 4 ? "smallint" : digits <= 9 ? "integer" : "bigint";
   return digits > 1000 ? "numeric" : concat("numeric(", digits, ",", std::max(scale, 0), ")");
 }
-
-}  // namespace
 
 std::string natural_type(const Layout& layout, const Field& field) {
   const ValueFormat& value = field.value;
@@ -43,7 +47,7 @@ std::string natural_type(const Layout& layout, const Field& field) {
     return format.has_offset() || !value.time_zone.empty() ? "timestamptz" : "timestamp";
   }
   if (!value.trues.empty() || !value.falses.empty()) return "boolean";
-  return value.is_number() ? number_type(field) : "text";
+  return value.is_number() ? stored_type(field) : "text";
 }
 
 }  // namespace fixedwidth

@@ -41,6 +41,14 @@ bool strip_ornaments(std::string_view& text, std::string_view currency) {
   return negative;
 }
 
+// Removes what stands for leading zeros. False for a zero, which may be all fill, as in ***.**.
+bool strip_fill(std::string_view& text, const ValueFormat& format) {
+  if (!take(text, format.fill)) return true;
+  while (take(text, format.fill)) {
+  }
+  return text.find_first_not_of(format.fill + format.decimal_mark) != std::string_view::npos;
+}
+
 // NaN and infinity, and the forms that newer servers read: 0x1F and 1_000.
 bool only_the_server_reads(std::string_view text, const ValueFormat& format) {
   if (equal_ignoring_case(text, "nan") || equal_ignoring_case(text, "inf") ||
@@ -84,6 +92,10 @@ bool take_exponent(std::string_view& text, int& exponent) {
 Outcome parse_number(std::string_view text, const ValueFormat& format, bool whole, Decimal& out,
                      Buffer& deferred) {
   out.negative = strip_ornaments(text, format.currency);
+  if (!format.fill.empty() && !strip_fill(text, format)) {
+    out = {};
+    return Outcome::Value;
+  }
   const std::string_view body = text;
   deferred.assign(out.negative ? "-" : "");
   const size_t sign_size = deferred.size();

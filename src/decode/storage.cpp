@@ -70,8 +70,8 @@ bool unpunch(std::string_view image, std::string_view bytes, bool ebcdic, bool s
   return true;
 }
 
-Outcome read_packed(std::string_view bytes, bool ebcdic, Decimal& out) {
-  const unsigned sign = bytes.back() & 0x0F;
+Outcome read_packed(std::string_view bytes, bool ebcdic, bool has_sign, Decimal& out) {
+  const unsigned sign = has_sign ? bytes.back() & 0x0F : 0xF;
   if (sign < 0xA) {
     const bool blank = bytes.find_first_not_of(bytes.back()) == std::string_view::npos &&
                        (bytes.back() == 0 || bytes.back() == '\x40' || (bytes.back() == ' ' && !ebcdic));
@@ -81,9 +81,9 @@ Outcome read_packed(std::string_view bytes, bool ebcdic, Decimal& out) {
 
   uint64_t value = 0;
   size_t size = std::min<size_t>(bytes.size(), 8);
-  if (!combine_nibbles(big_endian(bytes.end(), size) >> 4, value)) return Outcome::BadDigits;
+  if (!combine_nibbles(big_endian(bytes.end(), size) >> (has_sign ? 4 : 0), value)) return Outcome::BadDigits;
   out.digits = value;
-  for (int place = 15; bytes.remove_suffix(size), !bytes.empty(); place += 16) {
+  for (int place = has_sign ? 15 : 16; bytes.remove_suffix(size), !bytes.empty(); place += 16) {
     size = std::min<size_t>(bytes.size(), 8);
     if (!combine_nibbles(big_endian(bytes.end(), size), value)) return Outcome::BadDigits;
     if (value == 0) continue;

@@ -12,7 +12,7 @@ namespace fixedwidth {
 bool unpunch(std::string_view image, std::string_view bytes, bool ebcdic, bool sign_leads, Buffer& out);
 
 // Sets the digits and the sign.
-Outcome read_packed(std::string_view bytes, bool ebcdic, Decimal& out);
+Outcome read_packed(std::string_view bytes, bool ebcdic, bool has_sign, Decimal& out);
 void read_binary(std::string_view bytes, const ValueFormat& format, Decimal& out);
 
 // An IBM double has 56 bits of fraction, and is rounded to the nearest.

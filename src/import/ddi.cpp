@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 #include <set>
 
+#include "decode/natural_type.h"
 #include "import/importers.h"
 #include "import/source.h"
 

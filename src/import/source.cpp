@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input/charset.h"
 #include "layout/keys.h"
 
 namespace fixedwidth::importing {
@@ -11,7 +12,6 @@ std::string clean_source(std::string_view source, size_t largest) {
     throw Error(sqlstate::kLimitExceeded,
                 concat("layout is larger than the limit of ", largest >> 20, " MB"));
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (source.ends_with('\x1A')) source.remove_suffix(1);
   std::string text;
   text.reserve(source.size());
@@ -61,15 +61,6 @@ std::string column_name(std::string_view name) {
   std::string result = lower(strip(name));
   std::replace(result.begin(), result.end(), '-', '_');
   return result;
-}
-
-std::string number_type(int64_t digits, int64_t decimals) {
-  if (decimals > 0) return concat("numeric(", std::max(digits, decimals), ",", decimals, ")");
-  digits -= decimals;
-  if (digits <= 4) return "smallint";
-  if (digits <= 9) return "integer";
-  if (digits <= 18) return "bigint";
-  return concat("numeric(", digits, ",0)");
 }
 
 }  // namespace fixedwidth::importing

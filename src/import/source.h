@@ -36,7 +36,4 @@ int64_t whole_number(std::string_view text, size_t line, std::string_view what, 
 // Lower case, with _ for -.
 std::string column_name(std::string_view name);
 
-// The tightest SQL type for numbers of so many digits, scaled by `decimals` as in a spec.
-std::string number_type(int64_t digits, int64_t decimals);
-
 }  // namespace fixedwidth::importing

@@ -200,8 +200,9 @@ void Yaml::allow_only(std::initializer_list<std::string_view> keys) const {
   expect(Kind::Mapping, "a mapping");
   for (const auto& [folded, member] : node_->members) {
     const auto& [key, value] = member;
-    const bool known =
-        std::any_of(keys.begin(), keys.end(), [&](auto each) { return lower(each) == lower(member.first); });
+    const bool known = std::any_of(keys.begin(), keys.end(), [name = std::string_view(key)](auto each) {
+      return equal_ignoring_case(each, name);
+    });
     // Anchored mappings need some key to stand under, and are read where they are used.
     const bool is_template = value->anchored && value->kind == Kind::Mapping;
     if (!known && !is_template && Yaml(value, key)) {

@@ -23,10 +23,13 @@ void read_value_keys(Keys& keys, ValueFormat& value) {
   set_if(value.pattern, keys.text("pattern"));
   set_if(value.decimals, keys.integer("decimals", -limits::kDecimals, limits::kDecimals));
   set_if(value.currency, keys.text("currency"));
+  value.fill = mark(keys, "fill", "");
   set_if(value.storage,
          keys.keyword<Storage>("storage", {"text", "zoned", "packed", "binary", "ieee_float", "ibm_float"}));
   set_if(value.is_signed, keys.boolean("signed"));
-  set_if(value.sign_leads, keys.keyword<bool>("sign", {"trailing", "leading"}));
+  set_if(value.sign, keys.keyword<SignPlace>("sign", {"trailing", "leading", "none"}));
+  if (value.sign == SignPlace::None) value.is_signed = false;
+  set_if(value.double_byte, keys.keyword<DoubleByte>("double_byte", {"utf16", "dbcs"}));
   set_if(value.format, keys.text("format"));
   set_if(value.trues, keys.texts("true"));
   set_if(value.falses, keys.texts("false"));
@@ -84,6 +87,10 @@ void check_storage(const Field& field, Keys& keys) {
     throw keys.error("a binary field has 1 to 16 bytes");
   if (value.is_float() && field.length != 4 && field.length != 8)
     throw keys.error("a float has 4 or 8 bytes");
+  if (value.double_byte != DoubleByte::None &&
+      (value.storage != Storage::Text || field.length % 2 != 0 || !field.positioned())) {
+    throw keys.error(R"("double_byte" needs an even number of bytes, and no "storage")");
+  }
   if (value.is_float() && value.decimals) throw keys.error(R"(a float cannot have "decimals")");
   if (value.decimal_mark.empty() || value.decimal_mark == value.group_mark) {
     throw keys.error(R"("decimal_mark" must be one character, other than "group_mark")");
@@ -127,7 +134,7 @@ void read_shared_keys(Keys& keys, Field& field) {
   if (const auto trim = keys.keyword<int>("trim", {"right", "left", "both", "none", "true", "false"})) {
     value.trim = static_cast<Trim>(*trim < 4 ? *trim : *trim - 2);
   }
-  set_if(value.keep_blank, keys.keyword<bool>("blank", {"null", "keep"}));
+  set_if(value.blank, keys.keyword<Blank>("blank", {"null", "keep", "zero"}));
   set_if(value.null_if, keys.texts("null_if"));
   set_if(value.nul, keys.text("nul"));
   if (value.nul && count_characters(*value.nul) > 16)

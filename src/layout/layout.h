@@ -19,6 +19,9 @@ enum class ShortRule : uint8_t { Pad, Error, Default };
 enum class OnError : uint8_t { Stop, Reject, Null };
 enum class Trim : uint8_t { Right, Left, Both, None };
 enum class Storage : uint8_t { Text, Zoned, Packed, Binary, IeeeFloat, IbmFloat };
+enum class DoubleByte : uint8_t { Utf16, Dbcs, None };
+enum class Blank : uint8_t { Null, Keep, Zero };
+enum class SignPlace : uint8_t { Trailing, Leading, None };
 enum class Source : uint8_t { Position, File, Line, Record, LoadId, FileGroup, Parent, Expression };
 
 struct Descriptors {
@@ -49,7 +52,7 @@ struct FileFormat {
 // How one value is written in the file.
 struct ValueFormat {
   Trim trim = Trim::Right;
-  bool keep_blank = false;
+  Blank blank = Blank::Null;
   std::vector<std::string> null_if;
   std::optional<std::string> nul;
   std::string pattern;
@@ -57,9 +60,11 @@ struct ValueFormat {
   std::string decimal_mark = ".";
   std::string group_mark;
   std::string currency;
+  std::string fill;
   Storage storage = Storage::Text;
   bool is_signed = true;
-  bool sign_leads = false;
+  SignPlace sign = SignPlace::Trailing;
+  DoubleByte double_byte = DoubleByte::None;
   ByteOrder byte_order = ByteOrder::Big;
   std::string format;
   std::optional<int> first_year;
@@ -67,7 +72,7 @@ struct ValueFormat {
   std::vector<std::string> trues;
   std::vector<std::string> falses;
 
-  bool is_binary() const { return storage > Storage::Zoned; }
+  bool is_binary() const { return storage > Storage::Zoned || double_byte != DoubleByte::None; }
   bool is_float() const { return storage >= Storage::IeeeFloat; }
   bool is_number() const { return storage != Storage::Text || decimals; }
 };

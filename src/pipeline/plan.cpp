@@ -131,7 +131,7 @@ Tests Plan::plan_tests(const std::vector<Test>& tests, int type) {
       for (std::string value : test.values) {
         if (field.value.trim != Trim::None) value.erase(value.find_last_not_of(' ') + 1);
         Kept& key = plan.keys.emplace_back(Decoder::literal(value, field, value_type, binding.locale));
-        if (value.empty() && !field.value.keep_blank) key = Kept();
+        if (value.empty() && field.value.blank != Blank::Keep) key = Kept();
         if (is_fault(key.outcome)) {
           throw spec_error("\"when\"", concat(quote(value), " is no value of ", quote(test.text), ", a ",
                                               value_type.name));

@@ -21,9 +21,8 @@ TEST(CopybookSource, EveryFormGivesTheSameFields) {
            "01 R.\n  05 A-B PIC X(2).\n  05 C PIC 9(3).",
            "\xEF\xBB\xBF       01 r.\r\n           05 a-b pic xx.\r\n           05 c Picture Is 999.\r\n\x1A",
            "\t01 R.\r\t\t05 A-B\tPIC X(2).\r\t\t05 C\n\t\tPIC 9(3)",
-           "000100 01 R.\n000200* 05 GONE PIC X.\n000300/\n000400D    05 DEBUG PIC X.\n000500     05 A-B PIC "
-           "X(2).\n"
-           "000600     EJECT\n000700     05 C PIC 9(3).",
+           concat("000100 01 R.\n000200* 05 GONE PIC X.\n000300/\n000400D    05 DEBUG PIC X.\n",
+                  "000500     05 A-B PIC X(2).\n000600     EJECT\n000700     05 C PIC 9(3)."),
            card("CHG001 01 R.", "00000100") + card("CHG001     05 A-B PIC", "00000200") +
                card("CHG001        X(2).", "00000300") + card("           05 C PIC 9(3).", "PAYROLL"),
            "       01 R.\n           05 A-\n      -       B PIC X(2) VALUE 'it''s. \n      -    ' PIC X.'.\n"
@@ -77,18 +76,24 @@ TEST(CopybookField, PicturesAndUsages) {
            {"PIC 9(38) PACKED-DECIMAL", 20,
             R"j({"type": "numeric(38,0)", "storage": "packed", "signed": false})j"},
            {"PIC 9(4) COMP", 2, R"({"type": "smallint", "storage": "binary", "signed": false})"},
-           {"PIC 9(4) COMP-5", 2, R"({"type": "integer", "storage": "binary", "signed": false})"},
+           {"PIC 9(4) COMP-5", 2, R"({"storage": "binary", "signed": false, "byte_order": "big"})"},
            {"PIC S9(9)V99 USAGE IS COMPUTATIONAL", 8,
             R"j({"type": "numeric(11,2)", "storage": "binary", "signed": true, "decimals": 2})j"},
-           {"PIC X(3) COMP-X", 3, R"({"type": "integer", "storage": "binary", "signed": false})"},
-           {"BINARY-DOUBLE UNSIGNED", 8,
-            R"j({"type": "numeric(20,0)", "storage": "binary", "signed": false})j"},
-           {"COMP-1", 4, R"({"type": "double precision", "storage": "ibm_float"})"},
-           {"FLOAT-SHORT", 4, R"({"type": "real", "storage": "ieee_float"})"},
+           {"PIC 9(3) COMP-6", 2,
+            R"({"type": "smallint", "storage": "packed", "signed": false, "sign": "none"})"},
+           {"PIC N(3)", 6, R"({"type": "text", "double_byte": "utf16"})"},
+           {"PIC G(3) DISPLAY-1", 6, R"({"type": "text", "double_byte": "dbcs"})"},
+           {"PIC S9(3) NATIONAL SIGN TRAILING SEPARATE", 8,
+            R"({"type": "smallint", "storage": "text", "double_byte": "utf16"})"},
+           {"PIC **9", 3, R"({"type": "smallint", "storage": "text", "fill": "*"})"},
+           {"PIC X(3) COMP-X", 3, R"({ "storage": "binary", "signed": false})"},
+           {"BINARY-DOUBLE UNSIGNED", 8, R"({"storage": "binary", "signed": false, "byte_order": "big"})"},
+           {"COMP-1", 4, R"({"storage": "ibm_float"})"},
+           {"FLOAT-SHORT", 4, R"({"storage": "ieee_float", "byte_order": "big"})"},
            {"PIC +9.9(3)E+99", 10, R"({"type": "double precision"})"},
            {"PIC ---9", 4, R"({"type": "smallint", "storage": "text"})"},
            {"PIC ZZVZZ-", 5,
-            R"j({"type": "numeric(4,2)", "storage": "text", "decimals": 2, "default": "0"})j"},
+            R"j({"type": "numeric(4,2)", "storage": "text", "decimals": 2, "blank": "zero"})j"},
            {"PIC $$,$$9.99CR", 11,
             R"j({"type": "numeric(6,2)", "storage": "text", "group_mark": ",", "currency": "$"})j"}}) {
     const Import import = field(clauses, R"({"floats": "ibm"})");
@@ -103,7 +108,8 @@ TEST(CopybookField, AsksForWhatACopybookDoesNotSay) {
   EXPECT_TRUE(field("PIC ZZ9,99").fails("\"decimal_mark\""));
   EXPECT_EQ(field("PIC Z.ZZ9,99", R"({"decimal_mark": ","})").keys()["type"], "numeric(6,2)");
   EXPECT_TRUE(field("PIC S9(4) COMP-5", R"({"encoding": "LATIN1"})").fails("\"native_byte_order\""));
-  EXPECT_FALSE(field("PIC S9(4) COMP-5", R"({"encoding": "ibm-037"})").keys().contains("byte_order"));
+  EXPECT_EQ(field("PIC S9(4) COMP-5", R"({"encoding": "ibm-037"})").keys()["byte_order"], "big");
+  EXPECT_TRUE(field("PIC N(4)", R"({"encoding": "ibm-930"})").fails("\"national\""));
 
   const Import mixed =
       copybook("01 R. 05 A PIC 9(4) COMP-5. 05 B PIC 9(4) COMP.", R"({"native_byte_order": "little"})");

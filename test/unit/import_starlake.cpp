@@ -44,6 +44,21 @@ TEST(Starlake, ATableOverridesItsDomain) {
   EXPECT_EQ(spec["header"], 1);
 }
 
+TEST(Starlake, WriteStrategies) {
+  const auto strategy = [](const std::string& keys) {
+    return attribute("", "{}",
+                     "primaryKey: [Id]\n  metadata: {sink: {partition: [x]}, writeStrategy: {" + keys + "}}");
+  };
+  EXPECT_FALSE(strategy("type: APPEND").spec().contains("strategy"));
+  EXPECT_EQ(strategy("type: OVERWRITE_BY_PARTITION").spec()["partition_by"], R"(["x"])"_json);
+  EXPECT_EQ(strategy("type: UPSERT_BY_KEY").spec()["key"], R"(["key_1"])"_json);
+  const Json history = strategy("type: SCD2, key: [x], timestamp: Id, startTs: Since").spec();
+  EXPECT_EQ(history["key"], R"(["x"])"_json);
+  EXPECT_EQ(history["timestamp"], "key_1");
+  EXPECT_EQ(history["valid_from"], "since");
+  EXPECT_TRUE(strategy("type: UPSERT_BY_KEY, queryFilter: x > 1").fails("\"queryFilter\""));
+}
+
 TEST(Starlake, NamedTypes) {
   EXPECT_EQ(typed("primitiveType: date, pattern: dd.MM.yyyy", "default: 02.01.2030").keys(1),
             R"({"type": "date", "format": "DD.MM.YYYY", "default": "2030-01-02 00:00:00"})"_json);

@@ -7,7 +7,6 @@
 #include "import/copybook/placement.h"
 #include "import/importers.h"
 #include "import/source.h"
-#include "input/charset.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -261,19 +260,10 @@ std::vector<Item*> records_read(std::vector<Item>& records, const Views& views, 
   return read;
 }
 
-Dialect read_dialect(Overrides& overrides) {
-  const std::string encoding = overrides.text("encoding");
-  const bool is_foreign = encoding.empty() ? overrides.has("framing") : !Charset(encoding).ebcdic;
-  return {overrides.take_choice("floats", {"ibm", "ieee"}),
-          overrides.take_choice("padded", {"true", "false"}),
-          overrides.take_choice("native_byte_order", {"big", "little"}), overrides.text("decimal_mark"),
-          is_foreign && !overrides.has("byte_order")};
-}
-
 }  // namespace
 
 Json import_copybook(std::string_view source, Overrides& overrides) {
-  const Dialect dialect = read_dialect(overrides);
+  const Dialect dialect(overrides);
   std::vector<Item> records = parse_copybook(source, dialect.decimal_mark);
   const Views views(overrides.take("redefines"));
   views.check_names(records);

@@ -37,12 +37,12 @@ const std::map<std::string, Usage> kUsages{{"binary", {Kind::Binary}},
                                            {"comp-n", {Kind::CompactBinary, 0, true}},
                                            {"comp-x", {Kind::CompactBinary}},
                                            {"display", {Kind::Display}},
-                                           {"display-1", {Kind::Wide}},
+                                           {"display-1", {Kind::Dbcs}},
                                            {"float-long", {Kind::IeeeFloat, 8, true}},
                                            {"float-short", {Kind::IeeeFloat, 4, true}},
                                            {"function-pointer", {Kind::Binary, 4, true, false}},
                                            {"index", {Kind::Binary, 4, true}},
-                                           {"national", {Kind::Wide}},
+                                           {"national", {Kind::National}},
                                            {"packed-decimal", {Kind::Packed}},
                                            {"pointer", {Kind::Binary, 4, true, false}},
                                            {"pointer-32", {Kind::Binary, 4, true, false}},
@@ -217,7 +217,7 @@ class Parser {
   void clause(Item& item) {
     if (accept({"pic", "picture"})) {
       set_once(item.picture, picture(), "PICTURE");
-    } else if (accept({"usage"}) || find_usage(peek().text) != nullptr) {
+    } else if (accept({"usage", "group-usage"}) || find_usage(peek().text) != nullptr) {
       set_once(item.usage, usage(), "USAGE");
     } else if (accept({"sign"}) || peek().text == "leading" || peek().text == "trailing") {
       set_once(item.sign, sign(), "SIGN");

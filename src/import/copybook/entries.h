@@ -11,12 +11,24 @@
 namespace fixedwidth::importing {
 
 struct Usage {
-  enum class Kind { Display, Wide, Packed, UnsignedPacked, Binary, CompactBinary, Float, IeeeFloat };
+  enum class Kind {
+    Display,
+    National,
+    Dbcs,
+    Packed,
+    UnsignedPacked,
+    Binary,
+    CompactBinary,
+    Float,
+    IeeeFloat
+  };
 
   Kind kind = Kind::Display;
   int size = 0;           // where the usage itself settles it, and no picture is needed
   bool native = false;    // in the machine's own byte order
   bool is_signed = true;  // where there is no picture to say
+
+  bool is_wide() const { return kind == Kind::National || kind == Kind::Dbcs; }
 };
 
 struct Sign {

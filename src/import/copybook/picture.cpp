@@ -83,7 +83,7 @@ void read_number(const std::string& symbols, const Word& word, bool mark_is_know
   picture.has_point = count(shape, '.') > 0;
   picture.has_groups = count(shape, ',') > 0;
   picture.suppresses_zero = count(symbols, '9') == 0;
-  if (count(symbols, '*') > 0) picture.currency += '*';
+  picture.has_stars = count(symbols, '*') > 0;
   picture.kind =
       symbols.find_first_not_of("9svp") == std::string::npos ? Picture::Kind::Number : Picture::Kind::Edited;
 }
@@ -105,6 +105,7 @@ Picture parse_picture(const Word& word, const std::string& decimal_mark) {
   if (has("axng")) {
     if (has("svpe")) invalid(word.line, "invalid picture " + quote(word.text));
     if (has("ng")) picture.kind = Picture::Kind::WideText;
+    picture.has_n = has("n");
     return picture;
   }
   // Digits too many for any number are an identifier.
@@ -124,11 +125,6 @@ Picture parse_picture(const Word& word, const std::string& decimal_mark) {
     if (has("svp")) untranslatable(word.line, "the picture " + quote(word.text));
   } else {
     read_number(symbols, word, !decimal_mark.empty(), picture);
-    if (picture.suppresses_zero && has("*")) {
-      picture.starred_zero.assign(picture.length, '*');
-      if (picture.has_point)
-        picture.starred_zero[symbols.find('.') - (picture.has_s ? 1 : 0)] = decimal_mark == "," ? ',' : '.';
-    }
   }
   return picture;
 }

@@ -25,8 +25,9 @@ struct Picture {
   bool has_point = false;  // a written one
   bool has_groups = false;
   bool suppresses_zero = false;  // no digit is a 9, so zero is written without digits
-  std::string currency;          // symbols that may stand before the digits
-  std::string starred_zero;      // how zero is written when * suppresses every digit
+  bool has_stars = false;        // in place of leading zeros
+  bool has_n = false;
+  std::string currency;
 };
 
 // `decimal_mark` is the user's word on DECIMAL-POINT IS COMMA, which copybooks do not hold: ".", "," or

@@ -35,7 +35,7 @@ int64_t field_size(const Item& field) {
   if (!field.picture) invalid(field.line, label(field) + " has neither a PICTURE nor fields below it");
   const Picture& picture = *field.picture;
   const int64_t characters = picture.length + (field.sign && field.sign->separate ? 1 : 0);
-  if (usage.kind == Kind::Wide || (usage.kind == Kind::Display && picture.kind == Picture::Kind::WideText))
+  if (usage.is_wide() || (usage.kind == Kind::Display && picture.kind == Picture::Kind::WideText))
     return 2 * characters;
   if (usage.kind == Kind::Display) return characters;
 
@@ -64,7 +64,7 @@ void resolve_field(Item& field, const std::optional<Sign>& group_sign) {
   if (!field.usage) field.usage.emplace();
   const bool has_s = field.picture && field.picture->has_s;
   if (field.usage->kind == Kind::UnsignedPacked && has_s) field.usage->kind = Kind::Packed;
-  const bool is_display = field.usage->kind == Kind::Display || field.usage->kind == Kind::Wide;
+  const bool is_display = field.usage->kind == Kind::Display || field.usage->is_wide();
   if (field.sign &&
       !(is_display && field.picture && (has_s || field.picture->kind == Picture::Kind::Number))) {
     invalid(field.line, "SIGN of " + label(field) + " needs a number of USAGE DISPLAY");
