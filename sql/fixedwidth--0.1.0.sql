@@ -95,3 +95,13 @@ COMMENT ON FUNCTION fixedwidth_validator(text[], oid) IS 'checks the options of 
 
 CREATE FOREIGN DATA WRAPPER fixedwidth HANDLER fixedwidth_handler VALIDATOR fixedwidth_validator;
 COMMENT ON FOREIGN DATA WRAPPER fixedwidth IS 'queries fixed-width files in place';
+
+-- Layouts
+
+CREATE FUNCTION fixedwidth_spec(format text, source text, overrides jsonb DEFAULT '{}') RETURNS jsonb
+  LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_spec(text, text, jsonb) IS 'makes a spec from a copybook or another tool''s layout';
+
+CREATE FUNCTION fixedwidth_ddl(spec jsonb, name text DEFAULT NULL) RETURNS text
+  LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_ddl(jsonb, text) IS 'returns the CREATE TABLE statements that fit a spec';
