@@ -134,6 +134,10 @@ void Describer::describe_value(const Flaw& flaw, const Origin& origin, Descripti
                   : "invalid packed decimal: " + shown,
           R"(Check the column's position, "storage" and "sign", and that the file was transferred as binary.)");
     case Outcome::BadEncoding: {
+      if (field.value.double_byte != DoubleByte::None) {
+        return say(sqlstate::kBadCharacter, "invalid double-byte text: " + shown,
+                   R"(Check the column's position and "double_byte", and that "encoding" is the file's.)");
+      }
       Buffer ignored;
       describe_bad_bytes(converter_.append_utf8(*slice.charset, slice.bytes, ignored), origin, out);
       out.problem += ", in " + shown;
