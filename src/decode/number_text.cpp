@@ -41,7 +41,7 @@ bool strip_ornaments(std::string_view& text, std::string_view currency) {
   return negative;
 }
 
-// Removes what stands for leading zeros. False for a zero, which may be all fill, as in ***.**.
+// Removes what stands for leading zeros. False when that is all there is, as in ***.**.
 bool strip_fill(std::string_view& text, const ValueFormat& format) {
   if (!take(text, format.fill)) return true;
   while (take(text, format.fill)) {
@@ -63,7 +63,8 @@ bool only_the_server_reads(std::string_view text, const ValueFormat& format) {
 }
 
 // Groups of three, or of two before the last as in India. A mark elsewhere is more likely a decimal point.
-bool copy_whole_part(std::string_view& text, std::string_view group_mark, Buffer& digits) {
+bool copy_whole_part(std::string_view& text, const ValueFormat& format, Buffer& digits) {
+  const std::string_view group_mark = format.group_mark;
   std::string_view group = take_digits(text);
   digits.append(group);
   if (!take(text, group_mark)) return true;
@@ -72,7 +73,10 @@ bool copy_whole_part(std::string_view& text, std::string_view group_mark, Buffer
     group = take_digits(text);
     digits.append(group);
     more = take(text, group_mark);
-    if (group.size() != 3 && !(more && group.size() == 2)) return false;
+    // Implied decimals run on from the last group, as in COBOL's Z,ZZ9V99.
+    const bool runs_on =
+        !more && text.empty() && std::ssize(group) == 3 + std::max(format.decimals.value_or(0), 0);
+    if (group.size() != 3 && !(more && group.size() == 2) && !runs_on) return false;
   }
   return true;
 }
@@ -94,13 +98,13 @@ Outcome parse_number(std::string_view text, const ValueFormat& format, bool whol
   out.negative = strip_ornaments(text, format.currency);
   if (!format.fill.empty() && !strip_fill(text, format)) {
     out = {};
-    return Outcome::Value;
+    return format.blank == Blank::Zero ? Outcome::Value : Outcome::Invalid;
   }
   const std::string_view body = text;
   deferred.assign(out.negative ? "-" : "");
   const size_t sign_size = deferred.size();
 
-  bool valid = copy_whole_part(text, format.group_mark, deferred);
+  bool valid = copy_whole_part(text, format, deferred);
   int64_t scale = format.decimals.value_or(0);
   if (!whole && take(text, format.decimal_mark)) {
     const std::string_view fraction = take_digits(text);
