@@ -56,7 +56,7 @@ SpecNode* find_named(SpecNode& list, std::string_view name, bool exactly) {
 }
 
 // Column options amend the field of their name, or else add one.
-void add_column(SpecNode& spec, const std::string& name, List* options) {
+const SpecNode& add_column(SpecNode& spec, const std::string& name, List* options) {
   SpecNode* type = &spec;
   if (SpecNode* records = member(spec, "records")) {
     const SpecNode* chosen = spec.find("record");
@@ -73,6 +73,7 @@ void add_column(SpecNode& spec, const std::string& name, List* options) {
     field->set("name", SpecNode::scalar(name));
   }
   add_options(options, false, *field);
+  return *field;
 }
 
 // SQL in an option would run with the rights of whoever reads the table.
@@ -127,10 +128,18 @@ Definition::Definition(Relation table) : owner(table->rd_rel->relowner) {
   const Oid oid = RelationGetRelid(table);
   SpecNode spec = SpecNode::object();
   filename = add_options(pg::call(GetForeignTable, oid)->options, true, spec).value_or("");
+  // A column with no start follows the one before it, and so moves up when that is dropped.
+  bool after_dropped = false;
+  bool may_have_moved = false;
   for (int i = 0; i < RelationGetNumberOfAttributes(table); ++i) {
     const FormData_pg_attribute& column = *TupleDescAttr(RelationGetDescr(table), i);
     List* options = column.attisdropped ? NIL : pg::call(GetForeignColumnOptions, oid, column.attnum);
-    if (options != NIL) add_column(spec, pg::to_utf8(NameStr(column.attname)), options);
+    after_dropped = after_dropped || column.attisdropped;
+    if (options == NIL) continue;
+    const SpecNode& field = add_column(spec, pg::to_utf8(NameStr(column.attname)), options);
+    if (field.find("from") == nullptr && std::exchange(after_dropped, false) &&
+        field.find("start") == nullptr)
+      may_have_moved = true;
   }
   if (spec.find("columns") == nullptr && spec.find("records") == nullptr) {
     throw Error(sqlstate::kMissingOption,
@@ -138,6 +147,7 @@ Definition::Definition(Relation table) : owner(table->rd_rel->relowner) {
                 R"(Give it the option "spec", or give its columns options such as "length".)");
   }
   layout = parse_layout(spec);
+  layout.file.may_lack_a_field = may_have_moved;
   check_layout(layout, spec);
 }
 

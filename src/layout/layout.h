@@ -37,6 +37,7 @@ struct FileFormat {
   Descriptors descriptors;
   ShortRule short_rule = ShortRule::Default;
   bool ignore_long = false;
+  bool may_lack_a_field = false;  // so that even blanks past the layout are suspect
   uint32_t min_length = 0;
   uint64_t header = 0;
   uint64_t footer = 0;

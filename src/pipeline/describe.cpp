@@ -177,6 +177,8 @@ void Describer::describe_record(const Flaw& flaw, const Origin& origin, Descript
       out.hint = R"(To drop the rest, set "long": "ignore" or "record_length".)";
       if (origin.charset->ascii_compatible && !is_ascii(record_.image()))
         out.hint += R"( Else check "encoding" and "unit".)";
+      if (file.may_lack_a_field)
+        out.hint = R"(If the file still has a column that was dropped, give the next one a "start".)";
       break;
     case Outcome::UnitUnclear:
       out.problem = concat("the record has its layout's length of ", flaw.expected, " in bytes, but only ",

@@ -104,7 +104,8 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
   }
   if (size < placement->needed) return flawed(Outcome::Short, size);
   if (size < length || file.ignore_long) return true;
-  return is_blank(record.whole_slice(length, size), cursor_.converter()) || flawed(Outcome::Long, length);
+  return (!file.may_lack_a_field && is_blank(record.whole_slice(length, size), cursor_.converter())) ||
+         flawed(Outcome::Long, length);
 }
 
 [[gnu::always_inline]] inline bool Parser::passes(const TypePlan& plan) {
