@@ -102,13 +102,15 @@ void Expression::prepare(Query* query, const char* text, const SqlType* result) 
   target->expr = reinterpret_cast<Expr*>(value);
   type_ = exprType(value);
 
+  // Unlike pull_varattnos, this looks into subqueries.
+  const List* variables = pull_vars_of_level(value, 0);
   Bitmapset* used = nullptr;
-  pull_varattnos(value, 1, &used);
-  const bool whole_row = bms_is_member(-FirstLowInvalidHeapAttributeNumber, used);
+  for (int i = 0; i < list_length(variables); ++i)
+    used = bms_add_member(used, list_nth_node(Var, variables, i)->varattno);
+  const bool whole_row = bms_is_member(InvalidAttrNumber, used);
   require_one_expression(!whole_row && get_typtype(type_) != TYPTYPE_PSEUDO);
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (!bms_is_member(static_cast<int>(i) + 1 - FirstLowInvalidHeapAttributeNumber, used))
-      inputs_[i].field = -1;
+    if (!bms_is_member(static_cast<int>(i) + 1, used)) inputs_[i].field = -1;
   }
   if (!query->hasSubLinks) {
     simple_ = ExecInitExpr(expression_planner(target->expr), nullptr);
