@@ -49,9 +49,13 @@ std::optional<int64_t> Keys::integer(std::string_view key, int64_t lowest, int64
   if (!given) return std::nullopt;
   const auto value = to_integer(*given);
   if (!value || *value < lowest || *value > highest) {
-    Error failure = error(concat(quote(key), " must be a whole number from ", lowest, " to the limit of ",
-                                 highest, ", not ", quote(*given)));
-    if (value && *value > highest && highest > UINT16_MAX) failure.code = sqlstate::kLimitExceeded;
+    const bool past_limit = value && *value > highest && highest > UINT16_MAX;
+    const std::string upper = past_limit              ? concat(" to the limit of ", highest)
+                              : highest <= UINT16_MAX ? concat(" to ", highest)
+                                                      : " up";
+    Error failure =
+        error(concat(quote(key), " must be a whole number from ", lowest, upper, ", not ", quote(*given)));
+    if (past_limit) failure.code = sqlstate::kLimitExceeded;
     throw Error(failure);
   }
   return value;

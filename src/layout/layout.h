@@ -75,6 +75,7 @@ struct ValueFormat {
 
   bool is_binary() const { return storage > Storage::Zoned || double_byte != DoubleByte::None; }
   bool is_float() const { return storage >= Storage::IeeeFloat; }
+  bool has_marks() const { return decimal_mark != "." || !group_mark.empty() || !currency.empty(); }
   bool is_number() const { return storage != Storage::Text || decimals; }
 };
 

@@ -23,20 +23,24 @@ class Checker {
     Pipeline::Options options;
     options.threads = settings::threads;
     options.next_input = [this, number = next_file_]() mutable { return Feed::input_of(files_, number++); };
+    options.lists_mismatches = true;
     Feed feed(*targets_.bound().plan, files_, options);
     Screen screen(targets_.bound(), feed->describer(), &targets_, true);
     const auto list = [&](const Batch& batch, const Row& row, const Problem& problem, Judge::Fate /*fate*/) {
+      report_mismatches(batch, row.record);
       report_({batch.chunk.origin->path, batch.line(row.record),
                describe(feed->describer(), batch.chunk, problem)});
     };
     Judge judge(feed, screen, list, true);
 
     while (Batch* batch = feed->next()) {
+      next_mismatch_ = 0;
       for (size_t done = 0; done < batch->rows.size();) {
         const std::span<Candidate> candidates = screen.run(*batch, done);
         pg::call([&] { judge_all(*batch, candidates, judge); });
         done += candidates.size();
       }
+      report_mismatches(*batch, UINT32_MAX);
       if (batch->failure) {
         Finding finding{
             batch->chunk.origin ? batch->chunk.origin->path : files_.entries[next_file_].path, {}, {}};
@@ -47,6 +51,16 @@ class Checker {
       if (batch->failure) break;
     }
     screen.finish();
+  }
+
+  void report_mismatches(const Batch& batch, uint32_t before) {
+    for (; next_mismatch_ < batch.mismatches.size(); ++next_mismatch_) {
+      const auto& [record, problem] = batch.mismatches[next_mismatch_];
+      if (record >= before) return;
+      Finding finding{batch.chunk.origin->path, batch.line(record), {}};
+      finding.words.problem = problem;
+      report_(finding);
+    }
   }
 
   void judge_all(const Batch& batch, std::span<Candidate> candidates, Judge& judge) {
@@ -88,6 +102,7 @@ class Checker {
   const Files& files_;
   const std::function<void(const Finding&)>& report_;
   size_t next_file_ = 0;
+  size_t next_mismatch_ = 0;  // of the batch at hand
   SeenKeys seen_;
 };
 
@@ -95,7 +110,9 @@ class Checker {
 
 void check(const Layout& layout, const Files& files, Oid target,
            const std::function<void(const Finding&)>& report) {
-  Targets targets(layout, {target, true});
+  // It fits an integer column, and is no earlier load's.
+  constexpr int64_t kLoadId = INT32_MAX;
+  Targets targets(layout, {target, true, kLoadId});
   Checker(targets, files, report).run();
   targets.close();
 }

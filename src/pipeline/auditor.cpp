@@ -21,6 +21,7 @@ void Auditor::restart() {
 }
 
 void Auditor::audit(Batch& batch) {
+  batch.mismatches.clear();
   for (const Tally& tally : batch.tallies) check_tally(batch, tally);
   check_last_line(batch);
   if (!batch.exhausted()) return;
@@ -53,14 +54,18 @@ void Auditor::check_tally(Batch& batch, const Tally& tally) {
   for (Decimal* figure : {&found, &stated}) {
     if (Decimal longer = *figure; add(longer, places)) *figure = longer;
   }
+  std::string problem =
+      concat("the control total ", quote(total.name), " is ", tally.stated ? to_string(stated) : "no number",
+             ", but the records ", total.summed.empty() ? "count " : "add up to ",
+             overflowed ? concat("more than ", kWideDigits, " digits") : to_string(found));
+  if (lists_mismatches_) {
+    batch.mismatches.emplace_back(*tally.trailer, std::move(problem));
+    return;
+  }
   Flaw flaw;
   flaw.record = *tally.trailer;
   fail_at(batch, *tally.trailer + 1,
-          Error(sqlstate::kDataException,
-                concat(describer_.place(batch.chunk, *tally.trailer), ": the control total ",
-                       quote(total.name), " is ", tally.stated ? to_string(stated) : "no number",
-                       ", but the records ", total.summed.empty() ? "count " : "add up to ",
-                       overflowed ? concat("more than ", kWideDigits, " digits") : to_string(found)),
+          Error(sqlstate::kDataException, describer_.place(batch.chunk, *tally.trailer) + ": " + problem,
                 R"(Records may be lost, doubled or altered. If the file is right, check "totals".)",
                 describer_.picture(batch.chunk, flaw)));
 }

@@ -7,7 +7,10 @@ namespace fixedwidth {
 // Checks what only the whole of a file shows: its control totals, and whether its last line was cut off.
 class Auditor {
  public:
-  Auditor(const Plan& plan, Describer& describer) : plan_(plan), describer_(describer) { restart(); }
+  Auditor(const Plan& plan, Describer& describer, bool lists_mismatches)
+      : plan_(plan), describer_(describer), lists_mismatches_(lists_mismatches) {
+    restart();
+  }
 
   // Sees every batch, in order. One that fails loses the rows after the fault, and gets a failure.
   void audit(Batch& batch);
@@ -20,6 +23,7 @@ class Auditor {
 
   const Plan& plan_;
   Describer& describer_;
+  bool lists_mismatches_;
   std::vector<Tally> running_;
   bool seen_trailer_ = false;
   uint32_t shortest_ = UINT32_MAX;

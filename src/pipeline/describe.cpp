@@ -15,6 +15,7 @@ std::string hint_for_invalid(const Decoder& decoder, const Slice& slice, std::st
   const Kind kind = decoder.type().kind;
   if (kind == Kind::Bool) return R"(List the file's spellings under "true" and "false".)";
   if (!format.format.empty()) return R"(Check "format", or list the value under "null_if".)";
+  if (is_moment(kind)) return R"(Give the column a "format", or list the value under "null_if".)";
   const auto only = [&](std::string_view text, std::string_view others) {
     return std::ranges::any_of(text, is_digit) && std::ranges::all_of(text, [&](char c) {
              return is_digit(c) || others.find(c) != std::string_view::npos;
@@ -22,7 +23,7 @@ std::string hint_for_invalid(const Decoder& decoder, const Slice& slice, std::st
   };
   Buffer plain;
   for (const bool leads : {false, true}) {
-    if (slice.image.size() == slice.bytes.size() && value.size() > 1 &&
+    if (is_number(kind) && slice.image.size() == slice.bytes.size() && value.size() > 1 &&
         unpunch(slice.image, slice.bytes, slice.charset->ebcdic, leads, plain) &&
         only(plain.view().substr(1), "")) {
       return concat(R"(If its sign is overpunched, set "storage": "zoned")",
@@ -30,7 +31,11 @@ std::string hint_for_invalid(const Decoder& decoder, const Slice& slice, std::st
     }
   }
   if (is_integer(kind) && only(value, "+-.")) return "A number with a point needs a numeric column.";
-  if (only(value, "+-.,'")) return R"(Check "decimal_mark" and "group_mark".)";
+  if (is_number(kind) && only(value, "+-.,'")) return R"(Check "decimal_mark" and "group_mark".)";
+  for (const std::string_view currency : {"$", "€", "£", "¥"}) {
+    if (value.find(currency) != std::string_view::npos && only(value, concat("+-., ", currency)))
+      return concat(R"(Set "currency": ")", currency, "\".");
+  }
   return R"(Check the column's position. List markers for missing values under "null_if", or set "on_error".)";
 }
 
@@ -150,15 +155,18 @@ void Describer::describe_value(const Flaw& flaw, const Origin& origin, Descripti
       return say(sqlstate::kNumberOutOfRange,
                  concat("the count ", shown, " is not between 0 and ", flaw.expected),
                  R"(Check "max" in "repeat". For a blank count, give the field a "default".)");
-    default: return;  // the server has the words
+    default:
+      // The server has the words.
+      if (field.positioned() && !fixedwidth::is_text(decoder.type().kind))
+        out.hint = hint_for_invalid(decoder, slice, value);
   }
 }
 
 void Describer::describe_record(const Flaw& flaw, const Origin& origin, Description& out) {
   const FileFormat& file = plan_.layout.file;
-  const std::string unit = file.unit == Unit::Bytes ? " bytes" : " characters";
-  const std::string lengths =
-      std::to_string(record_.size()) + unit + ", but its layout has " + std::to_string(flaw.expected);
+  const std::string unit = file.unit == Unit::Bytes ? " byte" : " character";
+  const std::string lengths = std::to_string(record_.size()) + unit + (record_.size() == 1 ? "" : "s") +
+                              ", but its layout has " + std::to_string(flaw.expected);
   out.code = sqlstate::kBadFileFormat;
   switch (flaw.outcome) {
     case Outcome::BadRecordEncoding:
@@ -251,8 +259,32 @@ std::string Describer::picture(const Chunk& chunk, const Flaw& flaw) {
   return out;
 }
 
+// The record as a whole may show a likelier cause than its first fault does.
+std::string Describer::likelier_hint(const Chunk& chunk, const Flaw& flaw, const Description& words) const {
+  const FileFormat& file = plan_.layout.file;
+  const std::string_view bytes = record_.original();
+  if (file.framing == Framing::Rdw && flaw.outcome != Outcome::Short &&
+      !fitting_descriptors({bytes.data(), 0, bytes.size(), 0, true}).empty())
+    return R"(The record seems to be a block of records. Set "framing" to "bdw".)";
+  if (file.framing != Framing::Lines || !plan_.layout.text_only()) return words.hint;
+
+  const auto is_nul = [&](size_t at) { return bytes[at] == '\0'; };
+  if (chunk.origin->charset->width == 1 && bytes.size() >= 4 && is_nul(0) != is_nul(1) &&
+      is_nul(0) == is_nul(2) && is_nul(1) == is_nul(3))
+    return R"(Every other byte is a NUL. Set "encoding" to "UTF-16LE" or "UTF-16BE".)";
+  if (record_.image().find('\t') != std::string_view::npos)
+    return "The record holds a tab, which counts as one position. Have tabs expanded to blanks.";
+  const bool may_be_title =
+      flaw.outcome == Outcome::Long || flaw.outcome == Outcome::NoType ||
+      (flaw.outcome == Outcome::Invalid && std::ranges::none_of(*words.value, is_digit));
+  if (may_be_title && chunk.first_line + flaw.record == 1 && chunk.origin->lines_from == 0)
+    return R"(If this line is a title, set "header": 1. )" + words.hint;
+  return words.hint;
+}
+
 Error Describer::error(const Chunk& chunk, const Flaw& flaw) {
   Description words = describe(chunk, flaw);
+  words.hint = likelier_hint(chunk, flaw, words);
   return {words.code, place(chunk, flaw.record, words.column) + ": " + words.problem, std::move(words.hint),
           picture(chunk, flaw)};
 }

@@ -30,6 +30,8 @@ class Describer {
   // All of the above in one.
   Error error(const Chunk& chunk, const Flaw& flaw);
 
+  const Layout& layout() const { return plan_.layout; }
+
   // Set for a scan that began amid a file: the lines before an origin's `lines_from`.
   std::function<uint64_t(const Origin&)> lines_before;
 
@@ -38,6 +40,7 @@ class Describer {
   const Field* field_of(const Flaw& flaw) const;
   void describe_value(const Flaw& flaw, const Origin& origin, Description& out);
   void describe_record(const Flaw& flaw, const Origin& origin, Description& out);
+  std::string likelier_hint(const Chunk& chunk, const Flaw& flaw, const Description& words) const;
   void describe_bad_bytes(std::string_view bytes, const Origin& origin, Description& out) const;
 
   const Plan& plan_;

@@ -29,7 +29,7 @@ Pipeline::Pipeline(const Plan& plan, Options options)
     : plan_(plan),
       options_(std::move(options)),
       describer_(plan),
-      auditor_(plan, describer_),
+      auditor_(plan, describer_, options_.lists_mismatches),
       parser_(plan),
       scout_(plan),
       slots_(options_.threads == 0 ? 1 : 4 + 2 * options_.threads) {

@@ -22,6 +22,7 @@ class Pipeline {
     std::function<void()> check_interrupts = [] {};
     int threads = 0;
     bool checksum = false;
+    bool lists_mismatches = false;           // a wrong control total is no failure
     size_t batch_bytes = size_t{512} << 10;  // about what the rows of a batch take
     size_t chunk_bytes = 0;                  // by default, what suits `batch_bytes`
   };

@@ -133,8 +133,8 @@ Tests Plan::plan_tests(const std::vector<Test>& tests, int type) {
         Kept& key = plan.keys.emplace_back(Decoder::literal(value, field, value_type, binding.locale));
         if (value.empty() && field.value.blank != Blank::Keep) key = Kept();
         if (is_fault(key.outcome)) {
-          throw spec_error("\"when\"", concat(quote(value), " is no value of ", quote(test.text), ", a ",
-                                              value_type.name));
+          throw spec_error("\"when\"", concat(quote(value), " is no value of ", quote(test.text),
+                                              ", of type ", value_type.name));
         }
       }
     }

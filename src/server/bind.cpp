@@ -149,9 +149,8 @@ int RowMaker::want(int index) {
     if (!typed) field_types_[index] = SqlType(cell.expression->type(), -1);
   }
   cell.type = field_types_[index];
-  const std::string& zone =
-      (field.source == Source::Parent ? layout_.field(field.parent) : field).value.time_zone;
-  if (!zone.empty()) cell.zone = zone_named(zone);
+  const ValueFormat& format = (field.source == Source::Parent ? layout_.field(field.parent) : field).value;
+  if (!format.time_zone.empty()) cell.zone = zone_named(format.time_zone);
 
   CellBinding bound{index, cell.type.shape, Container::None, cell.type.shape};
   if (field.depth > 0) {
@@ -160,6 +159,7 @@ int RowMaker::want(int index) {
     bound.element_shape = cell.element.shape;
     bound.element_type = cell.element.declared;
   }
+  cell.type.gets_plain_numbers = cell.element.gets_plain_numbers = format.is_number() || format.has_marks();
   const int number = cells_by_field_[index] = static_cast<int>(cells_.size());
   if (cell.type.has_checks()) domains_.push_back({number, cell.attribute, cell.type});
   binding.cells.push_back(bound);

@@ -34,7 +34,6 @@ RowMaker::Verdict RowMaker::make(const Batch& batch, const Row& row, Attempt& at
   }
   for (const auto& [cell, attribute, type] : domains_) {
     attempt.cell = cell;
-    attempt.start = Attempt::kStatedStart;
     type.check(cell < 0 ? values()[attribute] : cells_[cell].value,
                cell < 0 ? nulls()[attribute] : cells_[cell].is_null, context_);
   }
@@ -45,7 +44,6 @@ RowMaker::Verdict RowMaker::make(const Batch& batch, const Row& row, Attempt& at
 void RowMaker::check_domains(HeapTuple tuple, Attempt& attempt) {
   context_->ecxt_per_tuple_memory = CurrentMemoryContext;
   ExecStoreHeapTuple(tuple, tuple_slot_, false);
-  attempt.start = Attempt::kStatedStart;
   for (const auto& [cell, attribute, type] : domains_) {
     bool is_null = false;
     const Datum value = slot_getattr(tuple_slot_, attribute + 1, &is_null);
@@ -53,6 +51,13 @@ void RowMaker::check_domains(HeapTuple tuple, Attempt& attempt) {
     type.check(value, is_null, context_);
   }
   attempt.cell = -1;
+}
+
+int RowMaker::cell_of(const char* column) const {
+  const auto found = std::ranges::find_if(stored_, [&](const Stored& stored) {
+    return strcmp(NameStr(TupleDescAttr(descriptor_, stored.attribute)->attname), column) == 0;
+  });
+  return found == stored_.end() ? -1 : found->cell;
 }
 
 // False for a cell that the threads found flawed.
@@ -131,7 +136,6 @@ Datum RowMaker::assemble(CellMaker& cell, const Cell* item, const Cells& cells, 
     const bool is_null = item->outcome == Outcome::Null;
     const Datum value = item->outcome == Outcome::Deferred ? parse(element, cell.zone, cells, *item, attempt)
                                                            : cells.datum(*item, element.shape.by_value);
-    attempt.start = Attempt::kStatedStart;
     if (element.has_checks()) element.check(value, is_null, context_);
     if (array != nullptr) {
       accumArrayResult(array, value, is_null, element.declared, CurrentMemoryContext);

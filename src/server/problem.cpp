@@ -35,7 +35,11 @@ ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& prob
     error.message = join(error.message, ", for the value ", pg::message_text(quote(*words.value)));
   }
   error.detail = join(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
-  if (error.hint == nullptr && pg::is_data_error(error)) {
+  // The server's own hint for a value is about settings, such as DateStyle, that do not apply here.
+  if (ERRCODE_TO_CATEGORY(error.sqlerrcode) == ERRCODE_DATA_EXCEPTION && !words.hint.empty()) {
+    error.hint = pg::message_text(words.hint);
+  } else if (error.hint == nullptr && pg::is_data_error(error) &&
+             describer.layout().on_error != OnError::Reject) {
     error.hint = pg::message_text(R"(To set such records aside and go on, use "on_error": "reject".)");
   }
   return &error;

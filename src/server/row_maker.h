@@ -24,11 +24,9 @@ class RowMaker {
 
   // How far a row has got, for the error that may follow.
   struct Attempt {
-    static constexpr uint32_t kStatedStart = UINT32_MAX - 3;
-
     int cell = -1;
-    uint32_t start = 0;
     bool parsing = false;      // in an input function, whose every complaint is about the value
+    uint32_t start = 0;        // of that value
     uint64_t flaw = 0;         // with Verdict::Flawed, its index in the batch
     std::vector<int> to_null;  // cells that failed in an earlier attempt
   };
@@ -42,6 +40,8 @@ class RowMaker {
   bool has_destination() const { return has_destination_; }
   // The field that fills an attribute, or -1.
   int field_of(int attribute) const { return fields_by_attribute_[attribute]; }
+  // The cell that fills the column of that name, or -1.
+  int cell_of(const char* column) const;
   const SqlType& type_of(int field) const { return field_types_[field]; }
 
   // Whether finishing the row cannot fail.

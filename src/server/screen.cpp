@@ -4,6 +4,19 @@
 #include "pipeline/cursor.h"
 
 namespace fixedwidth {
+namespace {
+
+// Input functions refuse a value with all sorts of codes; PostGIS's is that of an internal error.
+bool blames_the_record(const ErrorData& error, bool parsing) {
+  const int category = ERRCODE_TO_CATEGORY(error.sqlerrcode);
+  return pg::is_data_error(error) || error.sqlerrcode == ERRCODE_RAISE_EXCEPTION ||
+         (parsing &&
+          (category == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
+           category == ERRCODE_FEATURE_NOT_SUPPORTED || category == ERRCODE_PROGRAM_LIMIT_EXCEEDED ||
+           error.sqlerrcode == ERRCODE_INTERNAL_ERROR));
+}
+
+}  // namespace
 
 Screen::Screen(Bound& bound, Describer& describer, Examiner* examiner, bool tolerates_all)
     : bound_(bound),
@@ -108,11 +121,27 @@ void Screen::screen_row(const Batch& batch, Candidate& candidate) {
       examiner_->must_examine(row.type, candidate.tuple, candidate.leaf)) {
     open_trial();
     if (ErrorData* error = examiner_->examine(candidate, run_context_, ended_)) {
-      condemn(candidate, {{Outcome::Deferred, row.record, row.type}, error});
+      condemn(candidate, problem_of(row, error));
     }
   }
-  // What a function of the user's has written must not be undone by a later row's error.
-  if (outer_owner_ != nullptr && TransactionIdIsValid(GetCurrentTransactionIdIfAny())) close_trial(true);
+  // What a function of the user's has written must not be undone by a later row's error, nor kept by a dry
+  // run.
+  if (outer_owner_ != nullptr && TransactionIdIsValid(GetCurrentTransactionIdIfAny()))
+    close_trial(!tolerates_all_);
+}
+
+// Lays the error at the field that was being finished, or whose column lacks a value.
+Problem Screen::problem_of(const Row& row, ErrorData* error) const {
+  Problem problem{{Outcome::Deferred, row.record, row.type}, error};
+  const bool lacks_value = error->sqlerrcode == ERRCODE_NOT_NULL_VIOLATION && error->column_name != nullptr;
+  const int cell =
+      attempt_.cell < 0 && lacks_value ? bound_.makers[row.type].cell_of(error->column_name) : attempt_.cell;
+  if (cell < 0) return problem;
+  const Reading& reading = *plan_.types[row.type].cells[cell].reading;
+  const uint32_t stated = reading.direct_from != UINT32_MAX ? reading.start : Placement::kAbsent;
+  problem.flaw.reading = &reading;
+  problem.flaw.start = attempt_.parsing ? attempt_.start : stated;
+  return problem;
 }
 
 void Screen::condemn(Candidate& candidate, const Problem& problem) {
@@ -130,17 +159,10 @@ void Screen::recover(const Batch& batch, ErrorData* error) {
   Candidate& candidate = candidates_[done_];
   const Row& row = *candidate.row;
 
-  const int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
-  const bool malformed = attempt_.parsing && (category == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
-                                              category == ERRCODE_FEATURE_NOT_SUPPORTED);
-  const bool tolerable = undone && (pg::is_data_error(*error) || malformed);
-  Problem problem{{Outcome::Deferred, row.record, row.type}, error};
+  const bool tolerable = undone && blames_the_record(*error, attempt_.parsing);
+  const Problem problem = problem_of(row, error);
   if (attempt_.cell >= 0) {
-    const Reading& reading = *plan_.types[row.type].cells[attempt_.cell].reading;
-    const uint32_t stated = reading.direct_from != UINT32_MAX ? reading.start : Placement::kAbsent;
-    problem.flaw.reading = &reading;
-    problem.flaw.start = attempt_.start == RowMaker::Attempt::kStatedStart ? stated : attempt_.start;
-    const Field& field = reading.decoder.field();
+    const Field& field = problem.flaw.reading->decoder.field();
     if (tolerable && field.on_error == OnError::Null && !field.required && row.form == Row::Form::Cells &&
         std::ranges::count(attempt_.to_null, attempt_.cell) == 0) {
       attempt_.to_null.push_back(attempt_.cell);

@@ -60,6 +60,7 @@ class Screen {
  private:
   void screen_rows(const Batch& batch, size_t end);
   void screen_row(const Batch& batch, Candidate& candidate);
+  Problem problem_of(const Row& row, ErrorData* error) const;
   void condemn(Candidate& candidate, const Problem& problem);
   void recover(const Batch& batch, ErrorData* error);
   void open_trial();

@@ -70,7 +70,14 @@ SqlType SqlType::of_field(const Layout& layout, const Field& field) {
   if (name == "date" || name == "timetz" || name == "timestamptz") name.insert(0, "pg_catalog.");
   Oid oid = InvalidOid;
   int32 modifier = -1;
-  pg::call(compat::parse_type, pg::from_utf8(name), &oid, &modifier);
+  try {
+    pg::call(compat::parse_type, pg::from_utf8(name), &oid, &modifier);
+  } catch (const pg::ServerError& error) {
+    error.data->message = pg::message_text(
+        spec_error("column " + quote(field.name), pg::to_utf8_loosely(error.data->message)).message);
+    error.data->cursorpos = 0;
+    throw;
+  }
   if (pg::call(get_typtype, oid) == TYPTYPE_PSEUDO) {
     throw spec_error("column " + quote(field.name), "no column can have the type " + quote(name));
   }
@@ -109,6 +116,10 @@ Datum SqlType::parse(std::string_view utf8, pg_tz* zone) {
     fmgr_info_cxt(function, &input_, context_);
   }
   char* text = pnstrdup(utf8.data(), utf8.size());
+  if (base == MONEYOID && gets_plain_numbers) {
+    return DirectFunctionCall1(numeric_cash,
+                               DirectFunctionCall3(numeric_in, CStringGetDatum(text), 0, Int32GetDatum(-1)));
+  }
   if (GetDatabaseEncoding() != PG_UTF8) text = pg_any_to_server(text, static_cast<int>(utf8.size()), PG_UTF8);
   if (zone == nullptr) return InputFunctionCall(&input_, text, input_parameter_, modifier);
 

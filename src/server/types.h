@@ -39,6 +39,7 @@ class SqlType {
   int32 modifier = -1;
   Shape shape;
   char alignment_code = 0;
+  bool gets_plain_numbers = false;  // "1.50", whose point money's input function may take for a group mark
 
  private:
   int32 declared_modifier_ = -1;
