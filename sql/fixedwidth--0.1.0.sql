@@ -36,7 +36,8 @@ CREATE TABLE fixedwidth_rejects (
   error text NOT NULL,
   sqlstate text NOT NULL,
   record bytea NOT NULL,
-  role name NOT NULL
+  role name NOT NULL,
+  member text
 );
 CREATE INDEX ON fixedwidth_rejects (load_id);
 COMMENT ON TABLE fixedwidth_rejects IS 'one row for each record that a load rejected';

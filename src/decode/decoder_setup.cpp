@@ -21,7 +21,6 @@ Decoder::Decoder(const Field& field, ValueType type, const Locale& locale, std::
                      std::string(hint));
   };
 
-  const bool has_marks = format.decimal_mark != "." || !format.group_mark.empty() || !format.currency.empty();
   if (!format.format.empty()) {
     date_format_.emplace(format.format, format.first_year, place);
     if (!is_moment(kind) && !is_text(kind) && kind != Kind::Other) refuse("format");
@@ -29,7 +28,8 @@ Decoder::Decoder(const Field& field, ValueType type, const Locale& locale, std::
       throw spec_error(place, concat(R"("format" )", quote(format.format), " does not give a ", type_.name));
     }
     reads_ = date_format_->is_epoch() || format.storage != Storage::Text ? Reads::Number : Reads::Formatted;
-  } else if (is_number(kind) || format.is_number() || (has_marks && type_.resembles == Kind::Numeric)) {
+  } else if (is_number(kind) || format.is_number() ||
+             (format.has_marks() && type_.resembles == Kind::Numeric)) {
     if (is_moment(kind))
       refuse(format.decimals ? "decimals" : "storage", R"(Give a "format", such as YYYYMMDD.)");
     reads_ = Reads::Number;

@@ -37,6 +37,9 @@ class Archive {
       archive_read_support_format_empty(handle);
     }
     check(archive_read_open(handle, this, nullptr, supply, nullptr));
+    // A file too short for the filter to know it would be passed through as it is.
+    if (compression != Compression::Zip && archive_filter_code(handle, 0) == ARCHIVE_FILTER_NONE)
+      throw damaged(file_, compression_, "it ends too early");
   }
 
   // Moves to the next entry. The name is empty for anything but a regular file.

@@ -23,9 +23,10 @@ struct Range {
 
 // Where records come from: a file, or one member of a zip.
 struct Origin {
-  std::string path;   // empty for a bytea
-  std::string label;  // `file "/data/x.zip", member "y"`
-  size_t number = 0;  // of the file among the inputs
+  std::string path;    // empty for a bytea
+  std::string member;  // of a zip
+  std::string label;   // `file "/data/x.zip", member "y"`
+  size_t number = 0;   // of the file among the inputs
   FileStamp stamp;
   std::shared_ptr<const Charset> charset;
   std::string comment;                             // in the file's encoding

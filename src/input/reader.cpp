@@ -30,8 +30,8 @@ std::shared_ptr<Origin> Reader::describe() const {
   auto origin = std::make_shared<Origin>();
   origin->path = file.path();
   origin->label = file.label();
-  if (const std::string member = stream_->member(); !member.empty())
-    origin->label += ", member " + quote(member);
+  origin->member = stream_->member();
+  if (!origin->member.empty()) origin->label += ", member " + quote(origin->member);
   origin->number = input_.number;
   origin->stamp = file.stamp();
   if (options_.file_pattern == nullptr) return origin;

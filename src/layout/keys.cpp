@@ -6,6 +6,30 @@
 #include "common/text.h"
 
 namespace fixedwidth {
+namespace {
+
+// Other tools' words for our keys, which no likeness of spelling would find.
+constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
+    {"width", "length"},   {"size", "length"},       {"len", "length"},  {"offset", "start"},
+    {"position", "start"}, {"first", "start"},       {"last", "end"},    {"scale", "decimals"},
+    {"null", "null_if"},   {"charset", "encoding"},  {"skip", "header"}, {"skiprows", "header"},
+    {"fields", "columns"}, {"date_format", "format"}};
+
+// Keys that are often put in the wrong place.
+constexpr std::string_view kOfFile[] = {"encoding", "unit", "framing",     "origin",
+                                        "short",    "long", "reject_limit"};
+constexpr std::string_view kOfColumn[] = {"decimals", "format", "storage", "required", "default", "currency"};
+
+std::string hint_for_unknown(std::string_view key, std::span<const std::string_view> known) {
+  if (std::ranges::count(kOfFile, key) > 0) return "It belongs at the top of the spec.";
+  if (std::ranges::count(kOfColumn, key) > 0) return "It belongs in a column.";
+  for (const auto& [theirs, ours] : kSynonyms) {
+    if (key == theirs && std::ranges::count(known, ours) > 0) key = ours;
+  }
+  return suggest(key, known);
+}
+
+}  // namespace
 
 Error spec_error(std::string_view place, std::string_view problem, std::string hint) {
   return {sqlstate::kInvalidParameter, concat("invalid spec: ", place, place.empty() ? "" : ": ", problem),
@@ -95,7 +119,7 @@ void Keys::refuse_unknown() const {
     if (std::find(known_.begin(), known_.end(), member.key) == known_.end()) {
       std::vector<std::string_view> candidates = known_;
       candidates.insert(candidates.end(), others_.begin(), others_.end());
-      throw error("unknown key " + quote(member.key), suggest(member.key, candidates));
+      throw error("unknown key " + quote(member.key), hint_for_unknown(member.key, candidates));
     }
   }
 }

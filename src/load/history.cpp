@@ -113,6 +113,7 @@ void History::add_reject(const Chunk& chunk, uint32_t record, const Description&
       .add(BYTEAOID,
            PointerGetDatum(pg::call(cstring_to_text_with_len, bytes.data(), static_cast<int>(bytes.size()))))
       .add(NAMEOID, NameGetDatum(&role_))
+      .text(chunk.origin->member)
       .finish();
 }
 

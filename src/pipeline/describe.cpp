@@ -278,7 +278,7 @@ std::string Describer::likelier_hint(const Chunk& chunk, const Flaw& flaw, const
       flaw.outcome == Outcome::Long || flaw.outcome == Outcome::NoType ||
       (flaw.outcome == Outcome::Invalid && std::ranges::none_of(*words.value, is_digit));
   if (may_be_title && chunk.first_line + flaw.record == 1 && chunk.origin->lines_from == 0)
-    return R"(If this line is a title, set "header": 1. )" + words.hint;
+    return words.hint + R"( If this line is a title, set "header": 1.)";
   return words.hint;
 }
 
