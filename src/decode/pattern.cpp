@@ -10,7 +10,7 @@ Pattern compile_pattern(std::string pattern, std::string_view place, std::string
   // Older releases of RE2 know only (?P<NAME>...).
   for (size_t at = 0; at < pattern.size(); at += pattern[at] == '\\' ? 2 : 1) {
     if (pattern.compare(at, 3, "(?<") == 0 && pattern[at + 3] != '=' && pattern[at + 3] != '!') {
-      pattern.insert(at + 2, "P");
+      pattern.insert(at + 2, 1, 'P');
     }
   }
   re2::RE2::Options options;

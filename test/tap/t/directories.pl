@@ -1,0 +1,83 @@
+# A role reads below the directories that it was given, and learns nothing about any other.
+use strict;
+use warnings;
+
+use File::Basename qw(dirname);
+use Fixedwidth;
+use Test::More;
+
+my $node = start_node('directories', conf => 'client_min_messages = warning');
+my $root = dirname(write_file('top.dat', "0\n"));
+mkdir "$root/$_" for qw(in in/sub in/links in2 other), 'with space';
+write_file($_->[0], "$_->[1]\n") for [ 'in/a.dat', 1 ], [ 'in/sub/b.dat', 2 ], [ 'in2/a.dat', 3 ], [ 'other/a.dat', 4 ], [ 'with space/a.dat', 5 ];
+my %links = (
+	'in/inside' => 'sub/b.dat', 'in/links/file.dat' => '../../other/a.dat', 'in/links/directory' => "$root/other",
+	'in/links/dangling' => "$root/other/none", 'in/links/loop' => 'loop', alias => 'with space');
+symlink $links{$_}, "$root/$_" or die "could not link $_: $!" for keys %links;
+
+$node->safe_psql(
+	'postgres', qq{
+	CREATE TABLE t (v int);
+	GRANT ALL ON t TO PUBLIC;
+	CREATE ROLE clerk LOGIN;
+	CREATE ROLE stranger LOGIN;
+	CREATE ROLE reader LOGIN IN ROLE pg_read_server_files;
+	ALTER ROLE clerk SET fixedwidth.directories = '$root/in/, $root/missing, "$root/alias"';
+});
+
+my $spec = literal('{"columns": [{"name": "v", "length": 1}]}');
+
+sub as_role
+{
+	my ($role, $sql, $options) = (@_, '');
+	my ($status, $output, $error) = $node->psql('postgres', $sql, connstr => $node->connstr('postgres') . " user=$role $options");
+	return $status ? $error : $output;
+}
+
+sub values_in
+{
+	my ($role, $path, $before) = (@_, '');
+	return as_role($role, "BEGIN; $before SELECT fixedwidth_load($spec, '$path', 't') \\gset\nSELECT array_agg(v) FROM t; ROLLBACK");
+}
+
+my %allowed = ('in/a.dat' => 1, 'in/sub/b.dat' => 2, 'in/inside' => 2, 'in/sub/../a.dat' => 1, 'in//./a.dat' => 1, 'in/*.dat' => 1,
+	'in/s*/*.dat' => 2, 'with space/a.dat' => 5, 'alias/*' => 5);
+is(values_in('clerk', "$root/$_"), "{$allowed{$_}}", "$_ is allowed") for sort keys %allowed;
+like(values_in('clerk', "$root/in/none"), qr/No such file/, 'a missing file within is called so');
+like(values_in('clerk', "$root/in/*.none"), qr/no file matches/, 'and so is a glob with no match');
+
+my $refusal = values_in('stranger', "$root/in/a.dat") =~ s/".*"//r;
+like($refusal, qr/permission denied to read.*fixedwidth.directories/s, 'a role with no directory reads nothing');
+for my $path (
+	qw(top.dat none in2/a.dat in2/none in*/a.dat i?/a.dat */a.dat in/../top.dat in/../none in/../other/../in/a.dat in/../none/../in/a.dat
+	in/sub/../../other/* in/*/../../top.dat in/links/file.dat in/links/*.dat in/links/directory/a.dat in/links/directory/none
+	in/links/directory/* in/links/directory/../top.dat in/links/d*y/*.none in/links/dangling in/links/loop missing/a.dat))
+{
+	is(values_in('clerk', "$root/$path") =~ s/".*"//r, $refusal, "$path is refused in the same words");
+}
+is(values_in('clerk', 'PG_VERSION') =~ s/".*"//r, $refusal, 'so is the data directory');
+
+# Whatever takes a path goes through the same check.
+my @calls = split /\n/, $node->safe_psql(
+	'postgres', qq{
+	SELECT format(CASE WHEN prokind = 'p' THEN 'CALL %s(%s)' WHEN proname = 'fixedwidth_read' THEN 'SELECT FROM %s(%s) AS (v int)'
+	                   ELSE 'SELECT FROM %s(%s)' END, proname, concat_ws(', ',
+	  'path => ''$root/top.dat''', CASE WHEN 'spec' = ANY (proargnames) THEN 'spec => ' || quote_literal($spec) END,
+	  CASE WHEN 'target' = ANY (proargnames) THEN 'target => ''t''' END))
+	FROM pg_proc WHERE proname ^@ 'fixedwidth' AND 'path' = ANY (proargnames) ORDER BY 1});
+cmp_ok(scalar @calls, '>=', 2, 'the functions with a path are found');
+like(as_role('clerk', $_), qr/permission denied to read/, /(fixedwidth_\w+)/ ? "$1 is refused" : $_) for @calls;
+
+is(values_in('reader', "$root/in/links/file.dat"), '{4}', 'pg_read_server_files reads any file');
+is(as_role('stranger', "BEGIN; SELECT fixedwidth_load($spec, '7'::bytea, 't'); ROLLBACK"), 1, 'bytea needs no right');
+
+# A role cannot widen its own list, whether or not the library is loaded yet.
+my $widen = "SET fixedwidth.directories = '$root';";
+like(values_in('clerk', "$root/top.dat", $widen), qr/permission denied to read/, 'not before the library is loaded');
+like(as_role('clerk', "SELECT fixedwidth_check($spec, ''::bytea); $widen"), qr/permission denied to set/, 'nor after');
+like(as_role('clerk', "ALTER ROLE clerk $widen"), qr/permission denied/, 'nor for later sessions');
+like(as_role('clerk', "SELECT fixedwidth_load($spec, '$root/top.dat', 't')", "options='-c fixedwidth.directories=$root'"),
+	qr/permission denied to read/, 'nor on connecting');
+like(error_of($node, "LOAD 'fixedwidth'; SET fixedwidth.directories = 'in'"), qr/absolute paths/, 'a directory must be absolute');
+
+done_testing();

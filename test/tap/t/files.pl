@@ -1,0 +1,132 @@
+# Paths, globs and compressed files, whole and damaged.
+use strict;
+use warnings;
+
+use File::Basename qw(dirname);
+use Fixedwidth;
+use POSIX qw(mkfifo);
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = start_node('files', conf => 'client_min_messages = warning');
+$node->safe_psql('postgres', 'CREATE TABLE t (n serial, id int, name text, file text, line int, day date)');
+my $directory = dirname(write_file('empty.dat', ''));
+
+sub load_sql
+{
+	my ($path, $keys, $columns) = (@_, '', '');
+	return qq{SELECT fixedwidth_load('{$keys "columns": [$columns {"name": "id", "length": 6}, {"name": "name", "length": 4},
+	          {"name": "file", "from": "file"}, {"name": "line", "from": "line"}]}', '$directory/$path', 't') \\gset\n};
+}
+
+# The result of a query after the load, or the load's error.
+sub after_load
+{
+	my ($query, @load) = @_;
+	my ($status, $output, $error) = $node->psql('postgres', 'BEGIN;' . load_sql(@load) . "$query; ROLLBACK");
+	return ($status ? $error : $output) =~ s/\Q$directory\E\///gr;
+}
+sub rows_of { return after_load(q{SELECT string_agg(concat_ws(':', file, line, id, day), ' ' ORDER BY n) FROM t}, @_) }
+sub sum_of { return after_load('SELECT count(*), sum(id) FROM t WHERE id = line', @_) }
+
+sub records { return join '', map { sprintf "%6d%04x\n", $_, $_ * 7919 % 65521 } @_ }
+
+sub output_of
+{
+	my ($command, $input) = @_;
+	IPC::Run::run($command, '<', \($input // ''), '>', \my $output, init => sub { chdir $directory }) or die "@$command failed";
+	return $output;
+}
+
+# Globs
+mkdir "$directory/$_" for qw(a b b/2027.dat);
+write_file($_->[0], "title\n" . records($_->[1]) . "end\n")
+  for [ 'b/x_20270102.dat', 3 ], [ 'a/x_20270103.dat', 2 ], [ 'a/X_20270101.dat', 1 ], [ 'a/.hidden.dat', 9 ], [ 'b/[x].dat', 4 ], [ 'b/x.dat', 5 ];
+my $framed = '"header": 1, "footer": 1,';
+is( rows_of('*/*_*.dat', qq{$framed "file_pattern": "_(?<day>\\\\d{8})",}, '{"name": "day", "from": "file.day"},'),
+	'a/X_20270101.dat:2:1:2027-01-01 a/x_20270103.dat:2:2:2027-01-03 b/x_20270102.dat:2:3:2027-01-02',
+	'files load in name order, each with its own header, footer, lines and name');
+is(rows_of('a/*', $framed), 'a/X_20270101.dat:2:1 a/x_20270103.dat:2:2', 'a glob passes over hidden files');
+is(rows_of('b/*.dat', $framed), 'b/[x].dat:2:4 b/x.dat:2:5 b/x_20270102.dat:2:3', 'and over directories');
+is(rows_of('b/[x].dat', $framed), 'b/[x].dat:2:4', 'a file of that very name wins');
+like(rows_of('b/x*', qq{$framed "file_pattern": "_",}), qr/the name of file "b\/x.dat" does not match "file_pattern"/, 'each name must match');
+like(rows_of('*.none'), qr/no file matches/, 'no match is an error');
+like(rows_of('a'), qr/is a directory/, 'so is a directory');
+is(rows_of('empty.dat'), '', 'an empty file has no rows');
+mkfifo("$directory/pipe", 0600) or die "could not make a FIFO: $!";
+like(rows_of($_), qr/"pipe" is not a regular file/, "a FIFO is refused at once, as $_") for 'pipe', 'pip?';
+
+is( after_load('SELECT file, size, loaded, skipped, modified <= now(), load_id = max(load_id) OVER () FROM fixedwidth_loads', 'a/*', $framed),
+	"a/X_20270101.dat|21|1|2|t|t\na/x_20270103.dat|21|1|2|t|t", 'the history has a row for each file');
+
+mkdir "$directory/many";
+write_file(sprintf('many/%04d', $_), records(1 .. 10) . ($_ == 1100 ? "oops\n" : '')) for 1 .. 1200;
+is(sum_of('many/0*'), '9990|54945', 'many files load as one');
+like(sum_of('many/*'), qr/file "many\/1100", line 11/, 'and an error names the right one');
+
+write_file('parent.1', "H1\nD\n");
+write_file('parent.2', "D\n");
+like(
+	error_of(
+		$node, qq{SELECT fixedwidth_load('{"records": [
+		  {"name": "head", "when": {"pattern": "H"}, "columns": [{"length": 1}, {"name": "id", "length": 1}]},
+		  {"target": "t", "columns": [{"length": 1}, {"name": "id", "from": "head.id"}]}]}', '$directory/parent.*', NULL)}),
+	qr/parent.2", line 1.*before any parent/, 'a parent does not reach into the next file');
+
+# Compression is known by the content. Damage fails a load even when bad records are tolerated.
+my ($first, $second) = (records(1 .. 20000), records(20001 .. 40000));
+my $whole = '40000|800020000';
+write_file('inner.dat', $first . $second);
+my %packed = (zip => output_of([qw(zip -q - inner.dat)]));
+for my $program (qw(gzip zstd bzip2 xz))
+{
+	$packed{$program} = join '', map { output_of([ $program, '-1c' ], $_) } $first, $second;
+	write_file('packed', output_of([ $program, '-c' ]));
+	is(sum_of('packed'), '0|', "$program of nothing");
+}
+for my $name (sort keys %packed)
+{
+	my $bytes = $packed{$name};
+	write_file('packed', $bytes);
+	is(sum_of('packed'), $whole, "$name, with every stream of the file");
+	my $flipped = $bytes;
+	substr($flipped, length($bytes) * 0.7, 1) ^= "\x10";
+	my %damaged = ('cut in its header' => substr($bytes, 0, 12), 'cut short' => substr($bytes, 0, length($bytes) * 0.7),
+		'without its last byte' => substr($bytes, 0, -1), 'with a wrong bit' => $flipped,
+		$name eq 'zip' ? () : ('with text after it' => $bytes . $second));
+	for my $damage (sort keys %damaged)
+	{
+		write_file('packed', $damaged{$damage});
+		like(sum_of('packed', '"on_error": "reject",'), qr/could not unpack its $name data/, "$name $damage");
+	}
+}
+
+write_file($_->[0], records($_->[1]) . $_->[2]) for [ 'a/two.txt', 2, '' ], [ 'one.txt', 1, "oops\n" ], [ 'notes.md', 3, '' ];
+output_of([qw(zip -q several.zip one.txt notes.md a a/two.txt)]);
+like(rows_of('several.zip'), qr/has 3 members: "a\/two.txt", "notes.md", "one.txt"/, 'several members are listed');
+is(rows_of('several.zip', '"member": "two.txt",'), 'several.zip:1:2', 'a member is chosen by its base name');
+like(rows_of('several.zip', '"member": "*.txt",'), qr/member "one.txt", line 2/, 'an error names the member');
+is(after_load('SELECT file, member, line, byte_offset FROM fixedwidth_rejects', 'several.zip', '"member": "*.txt", "on_error": "reject",'),
+	'several.zip|one.txt|2|11', 'and so does a reject');
+like(rows_of('several.zip', '"member": "*.dat",'), qr/has no member that matches/, 'a member must match');
+output_of([qw(zip -q -P secret locked.zip notes.md)]);
+like(rows_of('locked.zip'), qr/could not unpack its zip data/, 'an encrypted zip is refused');
+write_file('twice.gz', output_of([qw(gzip -c)], $packed{gzip}));
+like(sum_of('twice.gz'), qr/ERROR:  file "twice.gz"/, 'a file that was packed twice is not taken for text');
+
+write_file('check.1', substr($packed{gzip}, 0, 1000));
+write_file('check.2', records(1) . "oops\n");
+is( $node->safe_psql(
+		'postgres', qq{SELECT right(file, 1), line, error ~ 'unpack' FROM fixedwidth_check('{"columns": [{"name": "id", "length": 6},
+		               {"length": 4}]}', '$directory/check.*', 't')}),
+	"1||t\n2|2|f", 'a dry run reports damage, and goes on to the next file');
+
+# The load itself changes the file, from an expression.
+write_file('moving.dat', $first . $second);
+$node->safe_psql(
+	'postgres', qq{CREATE FUNCTION overwrite() RETURNS date LANGUAGE plpgsql AS \$\$ BEGIN
+	  COPY (SELECT) TO '$directory/moving.dat'; RETURN NULL; END \$\$});
+like(sum_of('moving.dat', '', '{"name": "day", "expression": "CASE id WHEN 1 THEN overwrite() END"},'),
+	qr/changed while it was being read/, 'a file that changes is an error');
+
+done_testing();
