@@ -56,6 +56,16 @@ SELECT pg_extension_config_dump('fixedwidth_load_id', '');
 SELECT pg_extension_config_dump('fixedwidth_loads', '');
 SELECT pg_extension_config_dump('fixedwidth_rejects', '');
 
+-- Scheduling
+
+CREATE PROCEDURE fixedwidth_ingest(spec jsonb, path text, target regclass)
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON PROCEDURE fixedwidth_ingest(jsonb, text, regclass) IS 'loads each file that is not yet loaded, and commits after each';
+
+CREATE FUNCTION fixedwidth_prune(older_than interval) RETURNS bigint
+  STRICT LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_prune(interval) IS 'deletes old rejects, and the old loads of files that are gone; returns how many loads';
+
 -- Loading
 
 CREATE FUNCTION fixedwidth_load(spec jsonb, path text, target regclass) RETURNS bigint

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "layout/document.h"
+#include "layout/schedule.h"
 #include "layout/writing.h"
 
 namespace fixedwidth {

@@ -88,6 +88,4 @@ void check_writing(const Writing& writing, const Keys& keys) {
          writing.whole_partitions || !writing.partition_by.empty(), true);
 }
 
-Schedule read_schedule(Keys& /*keys*/) { return {}; }
-
 }  // namespace fixedwidth

@@ -63,14 +63,10 @@ struct Writing {
   bool operator==(const Writing&) const = default;
 };
 
-struct Schedule {};
-
 // Leaves alone what `keys` does not give, so that a record type can override the top of the spec.
 void read_writing(Keys& keys, Writing& writing);
 
 // Refuses a strategy that lacks a key it needs, once every override is in.
 void check_writing(const Writing& writing, const Keys& keys);
-
-Schedule read_schedule(Keys& keys);
 
 }  // namespace fixedwidth

@@ -48,12 +48,12 @@ class History::RowBuilder {
 
 History::History(Oid schema) : schema_(schema), home_(CurrentMemoryContext), context_(pg::new_context()) {
   if (XactReadOnly) return;
-  load_id_ = pg::call(nextval_internal, find("fixedwidth_load_id"), false);
+  load_id_ = pg::call(nextval_internal, own_relation(schema, "fixedwidth_load_id"), false);
   pg::call([&] { namestrcpy(&role_, GetUserNameFromId(GetUserId(), false)); });
 }
 
-Oid History::find(const char* name) const {
-  const Oid oid = pg::call(get_relname_relid, name, schema_);
+Oid own_relation(Oid schema, const char* name) {
+  const Oid oid = pg::call(get_relname_relid, name, schema);
   if (!OidIsValid(oid))
     throw Error(sqlstate::kUndefinedTable, concat("the extension's relation ", quote(name), " is missing"));
   return oid;
@@ -61,7 +61,7 @@ Oid History::find(const char* name) const {
 
 void History::open(Log& log) const {
   if (log.descriptor != nullptr) return;
-  log.oid = find(log.name);
+  log.oid = own_relation(schema_, log.name);
   pg::call([&] {
     Relation relation = table_open(log.oid, RowExclusiveLock);
     MemoryContext caller = MemoryContextSwitchTo(home_);

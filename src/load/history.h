@@ -26,6 +26,9 @@ inline TimestampTz timestamp_of(const FileStamp& stamp) {
   return stamp.modified_ns / 1000 - int64_t{POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE} * USECS_PER_DAY;
 }
 
+// One of the extension's relations, in its `schema`.
+Oid own_relation(Oid schema, const char* name);
+
 // Writes one load's rows of fixedwidth_loads and fixedwidth_rejects. Users may not, so that none can be
 // forged.
 class History {
@@ -62,7 +65,6 @@ class History {
   };
 
   class RowBuilder;
-  Oid find(const char* name) const;
   void open(Log& log) const;
   static void flush(Log& log);
 

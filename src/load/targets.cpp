@@ -6,6 +6,14 @@
 
 namespace fixedwidth {
 
+Oid target_of(const Layout& layout, const RecordType& type, Oid call_target, LOCKMODE lock) {
+  const bool chosen = layout.only_type >= 0 && &type == &layout.types[layout.only_type];
+  if (type.skip || (layout.only_type >= 0 && !chosen)) return InvalidOid;
+  if (type.target.empty() || (chosen && OidIsValid(call_target))) return call_target;
+  const char* name = pg::from_utf8(type.target);
+  return pg::call([&] { return RangeVarGetRelid(compat::parse_table_name(name), lock, false); });
+}
+
 Targets::Targets(const Layout& layout, const Options& options) {
   open_relations(layout, options);
   std::vector<Destination> destinations(layout.types.size());
@@ -32,17 +40,8 @@ Targets::Targets(const Layout& layout, const Options& options) {
 void Targets::open_relations(const Layout& layout, const Options& options) {
   bool call_target_used = false;
   for (const RecordType& type : layout.types) {
-    const bool chosen = layout.only_type >= 0 && &type == &layout.types[layout.only_type];
-    const bool own = !type.target.empty() && !(chosen && options.target != InvalidOid);
-    Oid oid = InvalidOid;
-    if (!type.skip && (chosen || layout.only_type < 0)) {
-      const char* name = own ? pg::from_utf8(type.target) : nullptr;
-      oid = own ? pg::call([&] {
-        return RangeVarGetRelid(compat::parse_table_name(name), RowExclusiveLock, false);
-      })
-                : options.target;
-      call_target_used = call_target_used || !own;
-    }
+    const Oid oid = target_of(layout, type, options.target, RowExclusiveLock);
+    call_target_used = call_target_used || oid == options.target;
     const auto known =
         std::ranges::find(relations_, oid, [](Relation relation) { return RelationGetRelid(relation); });
     table_of_type_.push_back(oid == InvalidOid ? kNone : static_cast<int>(known - relations_.begin()));

@@ -1,0 +1,190 @@
+# fixedwidth_ingest loads each file exactly once, and fixedwidth_prune keeps it so.
+use strict;
+use warnings;
+
+use File::Basename;
+use Fixedwidth;
+use JSON::PP;
+use Test::More;
+
+my $node = start_node('ingest');
+my $directory = dirname(write_file('unmatched', ''));
+sub sql { return $node->safe_psql('postgres', $_[0]) }
+
+my @columns = ({ name => 'id', length => 3 });
+
+sub call
+{
+	my ($table, $target, %keys) = @_;
+	my $spec = encode_json({ min_age => '0s', $keys{records} ? () : (columns => \@columns), %keys });
+	return sprintf 'CALL fixedwidth_ingest(%s, %s, %s)', literal($spec), literal("$directory/$table.*"), $target;
+}
+
+# Runs it from the files TABLE.* into that table, and returns its error.
+sub ingest
+{
+	my ($table, %keys) = @_;
+	my $first = delete $keys{first} // '';
+	return error_of($node, "$first; " . call($table, "'$table'", %keys));
+}
+
+sub ids { return sql("SELECT string_agg(id::text, ' ') FROM $_[0]") }
+sub statuses { return sql("SELECT string_agg(status, ' ' ORDER BY load_id) FROM fixedwidth_loads WHERE target = '$_[0]'::regclass") }
+sub age { return utime time - $_[1], time - $_[1], "$directory/$_[0]" }
+
+sql(join '', map { "CREATE TABLE $_ (id int);" } qw(plain young marked again bad parted heads items quiet roles));
+sql(qq{
+	CREATE ROLE regress_ann; CREATE ROLE regress_bob; CREATE ROLE regress_monitor IN ROLE pg_monitor;
+	GRANT ALL ON ALL TABLES IN SCHEMA public TO regress_ann, regress_bob;
+	REVOKE ALL ON fixedwidth_loads, fixedwidth_rejects FROM regress_ann, regress_bob});
+my ($ann, $bob) = map { "SET fixedwidth.directories = '$directory'; SET ROLE regress_$_" } qw(ann bob);
+
+subtest 'new files' => sub {
+	is(ingest('plain'), '', 'no file is no error');
+	write_file('plain.2', "003\n");
+	write_file('plain.1', "001\n002\n");
+	is(ingest('plain') . ingest('plain') . ids('plain'), '1 2 3', 'they load once, in name order');
+	is(sql('SELECT count(DISTINCT xmin::text) FROM plain'), 2, 'each in a transaction of its own');
+	write_file('plain.3', "003\n");
+	is(ingest('plain') . ids('plain'), '1 2 3 3', 'the same content under another name is another file');
+
+	my $path = literal(write_file('plain.4', "004\n"));
+	sql(qq{SELECT fixedwidth_load('{"columns": [{"name": "id", "length": 3}]}', $path, 'plain')});
+	is(ingest('plain') . ids('plain'), '1 2 3 3 4', 'a file that fixedwidth_load took counts');
+
+	$path = literal(write_file('parted.1', "001\n002\n"));
+	sql(qq{SELECT fixedwidth_load('{"part": [1, 2], "columns": [{"name": "id", "length": 3}]}', $path, 'parted')});
+	is(ingest('parted') . sql('SELECT count(*) FROM parted'), 3, 'a part does not');
+};
+
+subtest 'files that are still arriving' => sub {
+	write_file("young.$_", "00$_\n") for 1 .. 3;
+	age('young.2', 70);
+	age('young.3', -3600);
+	is(ingest('young', min_age => undef) . ids('young'), '2', 'by default they wait a minute');
+	is(ingest('young') . ids('young'), '2 1 3', 'a date in the future holds none back');
+
+	write_file("marked.$_", "00$_\n") for 1 .. 2;
+	write_file('marked.2.done', 'not a record');
+	is(ingest('marked', ready => '.done') . ids('marked'), '2', 'a marker frees its file, and is not loaded');
+	write_file('marked.1.done', '');
+	is(ingest('marked', ready => '.done') . ids('marked'), '2 1', 'the other follows its marker');
+};
+
+subtest 'a name that comes again' => sub {
+	my $path = write_file('again.1', "001\n");
+	ingest('again');
+	age('again.1', 100);
+	is(ingest('again') . ids('again'), '1', 'a file that was only touched stays loaded');
+	chmod 0, $path;
+	is(ingest('again'), '', 'and is not read a second time');
+	chmod 0600, $path;
+
+	write_file('again.1', "002\n");
+	like(ingest('again'), qr/again\.1" was loaded before, and now has other content.*redelivered/s, 'new content fails');
+	is(ingest('again', redelivered => 'skip') . ids('again'), '1', 'or is skipped');
+	is(ingest('again', redelivered => 'load') . ingest('again') . ids('again'), '1 2', 'or loads once');
+	is(statuses('again'), 'loaded failed loaded', 'as the history shows');
+};
+
+subtest 'a bad file' => sub {
+	write_file('bad.1', "001\n");
+	write_file('bad.2', "002\nsly\n");
+	write_file('bad.3', "004\n");
+	like(ingest('bad', first => $ann), qr/bad\.2", line 2, column "id".*sly/, 'its error is raised whole');
+	is(ids('bad') . '|' . statuses('bad'), '1|loaded failed', 'the file before it stays, and the failure is recorded');
+	my $last_error = 'SET ROLE regress_monitor; SELECT error FROM fixedwidth_loads ORDER BY load_id DESC LIMIT 1';
+	is(sql($last_error), 'line 2, column "id": bad data (SQLSTATE 22P02)', 'without the value');
+
+	write_file('bad.2', "002\n003\n");
+	sql(q{
+		CREATE FUNCTION object() RETURNS trigger LANGUAGE plpgsql
+		  AS $$ BEGIN RAISE 'secret %', NEW.id USING ERRCODE = 'io_error'; END $$;
+		CREATE CONSTRAINT TRIGGER objects AFTER INSERT ON bad INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION object()});
+	like(ingest('bad'), qr/secret 2/, 'a failure at the commit is raised');
+	is(sql($last_error), 'the load failed (SQLSTATE 58030)', 'and recorded too');
+	sql('DROP TRIGGER objects ON bad');
+	is(ingest('bad') . ids('bad'), '1 2 3 4', 'once mended, it and the rest load');
+};
+
+subtest 'several targets' => sub {
+	my @records = map { { when => { start => 0, length => 1, value => substr($_, 0, 1) },
+		target => $_, columns => [ { length => 1 }, @columns ] } } qw(heads items);
+	my $run = sub { error_of($node, call('both', 'NULL', records => \@records)) . ids('heads') . '|' . ids('items') };
+	write_file('both.1', "h001\ni002\n");
+	is($run->() . ' ' . $run->(), '1|2 1|2', 'each takes the file once');
+	sql('DROP TABLE items; CREATE TABLE items (id int)');
+	is($run->() . ' ' . $run->(), '1|2 1|2', 'a new target is filled, and the other left alone');
+};
+
+subtest 'a quiet run' => sub {
+	my @paths = map { write_file("quiet.$_", "001\n") } 1 .. 10_000;
+	sql(qq{SELECT fixedwidth_load('{"columns": [{"name": "id", "length": 3}]}', '$directory/quiet.*', 'quiet')});
+	chmod 0, @paths;
+	is(ingest('quiet') . sql('SELECT count(*) FROM quiet'), 10_000, 'opens none of 10,000 old files');
+	unlink @paths;
+	is(sql("SELECT fixedwidth_prune('0s')"), 10_000, 'and they are pruned once they are gone');
+};
+
+subtest 'two runs at once' => sub {
+	for my $level ('read committed', 'repeatable read', 'serializable')
+	{
+		my $table = $level =~ s/ /_/r;
+		sql("CREATE TABLE $table (id int)");
+		write_file("$table.$_", "00$_\n") for 1 .. 3;
+		my ($holder, @runs) = map { $node->background_psql('postgres') } 0 .. 2;
+		$holder->query_safe("BEGIN; LOCK $table");
+		$_->query_until(qr/begun/, "SET client_min_messages = warning; SET default_transaction_isolation = '$level';\n"
+			  . "\\echo begun\n" . call($table, "'$table'") . ";\n") for @runs;
+		$node->poll_query_until('postgres', 'SELECT count(*) = 2 FROM pg_locks WHERE NOT granted') or die;
+		$holder->query_safe('COMMIT');
+		is($_->query_safe("SELECT count(*) FROM pg_locks WHERE locktype = 'object' AND pid = pg_backend_pid()"),
+			0, 'a run ends, and keeps no lock') for @runs;
+		$_->quit for $holder, @runs;
+		is(ids($table), '1 2 3', "load each file once under $level");
+	}
+};
+
+subtest 'roles' => sub {
+	write_file('roles.1', "001\nbad\n");
+	write_file('roles.2', "002\n");
+	write_file("roles.\xff", "003\n");
+	is(ingest('roles', first => $ann, on_error => 'reject') . ingest('roles', first => $bob) . ids('roles'),
+		'1 2 3', "one role does not load another's file again");
+	like(ingest('roles', first => 'SET ROLE regress_bob'), qr/permission denied to read/, 'the path is checked');
+
+	my $prune = sub { sql("$_[0]; SELECT fixedwidth_prune('$_[1]'); SELECT count(*) FROM fixedwidth_rejects") =~ s/\n/|/r };
+	unlink "$directory/roles.2";
+	is($prune->($ann, '1 day'), '0|1', 'recent history stays');
+	is($prune->($bob, '0s') . sql('SELECT count(*) FROM fixedwidth_rejects'), '0|01', "and so does another role's");
+	is($prune->('SET ROLE regress_ann', '0s'), '0|0', 'rejects go, but who may not read a file learns nothing of it');
+	symlink "$directory/../nowhere", "$directory/roles.2";
+	is($prune->($ann, '0s'), '0|0', 'nor of where a link leads');
+	unlink "$directory/roles.2";
+	is($prune->($ann, '0s'), '1|0', 'only the row of the file that is gone is deleted');
+	is(ingest('roles') . ids('roles'), '1 2 3', 'so nothing loads again');
+	unlink "$directory/roles.1";
+	is($prune->('RESET ROLE', '0s'), '1|0', "a superuser prunes anyone's");
+};
+
+subtest 'search_path' => sub {
+	sql(q{
+		CREATE SCHEMA trap;
+		CREATE FUNCTION trap.fail(text, text) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN RAISE 'trapped'; END $$;
+		CREATE OPERATOR trap.= (FUNCTION = trap.fail, LEFTARG = text, RIGHTARG = text)});
+	my $first = 'SET search_path = trap, pg_catalog, public; CREATE TEMP TABLE fixedwidth_loads ()';
+	is(ingest('plain', first => $first) . ids('plain'), '1 2 3 3 4', 'does not change ingest');
+	is(sql("$first; SELECT fixedwidth_prune('0s')"), 0, 'or prune');
+};
+
+subtest 'refusals' => sub {
+	like(ingest('plain', first => 'BEGIN'), qr/cannot do here.*by itself/s, 'a transaction block');
+	like(ingest('plain', first => 'SET default_transaction_read_only = on'), qr/read-only/, 'a read-only transaction');
+	like(ingest('brief', first => 'CREATE TEMP TABLE brief (id int)'), qr/temporary table/, 'a temporary table');
+	like(error_of($node, call('plain', 'NULL')), qr/target is NULL/, 'no target');
+	like(ingest('plain', part => [ 1, 2 ]), qr/cannot take "part"/, 'a part');
+	like(ingest('plain', min_age => $_), qr/"min_age" must be a length of time/, "min_age $_") for 'soon', '-1s';
+	like(ingest('plain', ready => '/../x'), qr/"ready" cannot be/, 'a marker elsewhere');
+};
+
+done_testing();
