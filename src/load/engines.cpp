@@ -1,5 +1,9 @@
 #include "load/engines.h"
 
+extern "C" {
+#include <catalog/pg_trigger.h>
+}
+
 namespace fixedwidth {
 namespace {
 
@@ -13,7 +17,133 @@ bool finds_row(const char* query, Oid relation) {
   return found;
 }
 
+// Runs INSERT, which the engine catches.
+class EngineRelay final : public Relay {
+ public:
+  EngineRelay(Relation relation, bool skips_duplicates)
+      : relation_(relation),
+        descriptor_(RelationGetDescr(relation)),
+        skips_duplicates_(skips_duplicates),
+        home_(CurrentMemoryContext) {}
+
+  size_t send(std::span<const PendingRow> rows) override {
+    SPI_connect();
+    if (rows.size() == 1) {
+      insert_one(rows.front().tuple);
+    } else {
+      insert_many(rows);
+    }
+    const size_t stored = SPI_processed;
+    SPI_finish();
+    return stored;
+  }
+
+ private:
+  bool is_sent(int attribute) const {
+    const FormData_pg_attribute& column = *TupleDescAttr(descriptor_, attribute);
+    return !column.attisdropped && column.attgenerated == 0;
+  }
+
+  // What `word` gives for each column that is sent, with commas.
+  template <typename Word>
+  char* list(Word word) const {
+    StringInfoData text;
+    initStringInfo(&text);
+    for (int i = 0; i < descriptor_->natts; ++i) {
+      if (is_sent(i)) appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "", word(i));
+    }
+    return text.data;
+  }
+
+  char* column_names() const {
+    return list([&](int i) { return quote_identifier(NameStr(TupleDescAttr(descriptor_, i)->attname)); });
+  }
+
+  SPIPlanPtr prepare(const char* source, int count, Oid* types) const {
+    const char* table = quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation_)),
+                                                   RelationGetRelationName(relation_));
+    SPIPlanPtr plan =
+        SPI_prepare(psprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE %s%s", table, column_names(),
+                             source, skips_duplicates_ ? " ON CONFLICT DO NOTHING" : ""),
+                    count, types);
+    auto* release =
+        static_cast<MemoryContextCallback*>(MemoryContextAlloc(home_, sizeof(MemoryContextCallback)));
+    release->func = [](void* it) { SPI_freeplan(static_cast<SPIPlanPtr>(it)); };
+    release->arg = plan;
+    SPI_keepplan(plan);
+    MemoryContextRegisterResetCallback(home_, release);
+    return plan;
+  }
+
+  // AFTER triggers are left to the load's own query level. So foreign keys are checked at its end, and
+  // statement triggers fire once.
+  static void execute(SPIPlanPtr plan, Datum* values, const char* nulls) {
+    SPI_execute_snapshot(plan, values, nulls, InvalidSnapshot, InvalidSnapshot, false, false, 0);
+  }
+
+  void insert_many(std::span<const PendingRow> rows) {
+    const Oid row_type = relation_->rd_rel->reltype;
+    if (many_ == nullptr) {
+      Oid array_type = get_array_type(row_type);
+      many_ = prepare(psprintf("SELECT %s FROM pg_catalog.unnest($1)", column_names()), 1, &array_type);
+    }
+    auto* items = static_cast<Datum*>(palloc(rows.size() * sizeof(Datum)));
+    for (size_t i = 0; i < rows.size(); ++i) items[i] = heap_copy_tuple_as_datum(rows[i].tuple, descriptor_);
+    Datum array = PointerGetDatum(
+        construct_array(items, static_cast<int>(rows.size()), row_type, -1, false, TYPALIGN_DOUBLE));
+    execute(many_, &array, nullptr);
+  }
+
+  // Citus would open a COPY for the other form.
+  void insert_one(HeapTuple tuple) {
+    Datum values[MaxHeapAttributeNumber];
+    bool is_null[MaxHeapAttributeNumber];
+    char nulls[MaxHeapAttributeNumber];
+    Oid types[MaxHeapAttributeNumber];
+    heap_deform_tuple(tuple, descriptor_, values, is_null);
+    int count = 0;
+    for (int i = 0; i < descriptor_->natts; ++i) {
+      if (!is_sent(i)) continue;
+      types[count] = TupleDescAttr(descriptor_, i)->atttypid;
+      values[count] = values[i];
+      nulls[count++] = is_null[i] ? 'n' : ' ';
+    }
+    if (one_ == nullptr) {
+      int number = 0;
+      one_ = prepare(psprintf("VALUES (%s)", list([&](int) { return psprintf("$%d", ++number); })), count,
+                     types);
+    }
+    execute(one_, values, nulls);
+  }
+
+  Relation relation_;
+  TupleDesc descriptor_;
+  bool skips_duplicates_;
+  MemoryContext home_;  // the plans go with it
+  SPIPlanPtr one_ = nullptr;
+  SPIPlanPtr many_ = nullptr;
+};
+
+// Older releases of TimescaleDB guard each hypertable with a trigger that INSERT passes by.
+bool has_users_row_triggers(const TriggerDesc* triggers) {
+  return triggers != nullptr &&
+         std::any_of(triggers->triggers, triggers->triggers + triggers->numtriggers,
+                     [](const Trigger& trigger) {
+                       return TRIGGER_TYPE_MATCHES(trigger.tgtype, TRIGGER_TYPE_ROW, TRIGGER_TYPE_BEFORE,
+                                                   TRIGGER_TYPE_INSERT) &&
+                              strcmp(trigger.tgname, "ts_insert_blocker") != 0;
+                     });
+}
+
 }  // namespace
+
+void relay_to_engine(Leaf& leaf) {
+  leaf.is_heap = false;
+  // INSERT fires the triggers. Where one may drop a row, a missing row is no sign of a duplicate.
+  leaf.has_row_triggers = has_users_row_triggers(std::exchange(leaf.info->ri_TrigDesc, nullptr));
+  if (leaf.has_row_triggers) leaf.unique_indexes = NIL;
+  leaf.relay = std::make_unique<EngineRelay>(leaf.relation(), leaf.unique_indexes != NIL);
+}
 
 bool is_intercepted(Relation relation) {
   return pg::call([oid = RelationGetRelid(relation)] {

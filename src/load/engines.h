@@ -1,11 +1,14 @@
 #pragma once
 
-#include "server/guard.h"
+#include "load/table.h"
 
 namespace fixedwidth {
 
 // Whether Citus or TimescaleDB keeps the table's rows elsewhere. It looks like a heap, but a direct insert
 // would vanish.
 bool is_intercepted(Relation relation);
+
+// Makes the root of such a table send its rows through the executor.
+void relay_to_engine(Leaf& leaf);
 
 }  // namespace fixedwidth

@@ -1,5 +1,6 @@
 #include "load/loader.h"
 
+#include "common/limits.h"
 #include "common/text.h"
 #include "server/settings.h"
 
@@ -12,6 +13,10 @@ Pipeline::Options reading_for(Targets& targets) {
   options.checksum = true;
   // Larger batches leave more rows for each partition.
   if (std::ranges::any_of(targets.tables(), &Table::routes) && options.threads <= 3) options.batch_bytes *= 2;
+  // Each is a statement there, for which Citus starts a COPY on every shard.
+  const auto relays = [](const Table& table) { return table.root().relay != nullptr; };
+  if (std::ranges::any_of(targets.tables(), relays) && options.threads <= 3)
+    options.batch_bytes = 4 * limits::kMegabyte;
   return options;
 }
 
@@ -84,6 +89,11 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
     for (const Writer& writer : writers_) record_ = std::min(record_, writer.record_at_fault());
     if (record_ != Writer::kNoRecord)
       located(feed_->describer(), batch.chunk, {{Outcome::Deferred, record_}, error.data});
+    for (const Writer& writer : writers_) {
+      if (writer.batch_at_fault() != Writer::kNoRecord)
+        add_context(*error.data,
+                    "in a batch from " + feed_->describer().place(batch.chunk, writer.batch_at_fault(), ""));
+    }
     throw;
   }
 }
@@ -102,7 +112,12 @@ void Loader::write_one(const Batch& batch, Candidate& candidate, int table) {
 }
 
 void Loader::flush() {
-  for (Writer& writer : writers_) writer.flush();
+  for (size_t i = 0; i < writers_.size(); ++i) {
+    writers_[i].flush();
+    const uint64_t dropped = writers_[i].take_dropped();
+    counts_[i].loaded -= dropped;
+    counts_[i].skipped += dropped;
+  }
 }
 
 void Loader::note_bad(const Batch& batch, const Row& row, const Problem& problem, Judge::Fate fate) {

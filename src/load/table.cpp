@@ -1,5 +1,7 @@
 #include "load/table.h"
 
+#include "load/engines.h"
+#include "load/foreign.h"
 #include "server/compat.h"
 
 namespace fixedwidth {
@@ -64,7 +66,7 @@ Table::Table(Relation relation, Options options) : options_(std::move(options)) 
     if (info->ri_FdwRoutine != nullptr && info->ri_FdwRoutine->BeginForeignInsert != nullptr) {
       info->ri_FdwRoutine->BeginForeignInsert(state_, info);
     }
-    if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
+    if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE && !options_.intercepted)
       routing_ = ExecSetupPartitionTupleRouting(estate_, relation);
     root_ = &add_leaf(info);
     MemoryContextSwitchTo(caller);
@@ -92,6 +94,8 @@ Leaf& Table::add_leaf(ResultRelInfo* info) {
     if (!excludes) BuildSpeculativeIndexInfo(index, details);
     leaf.unique_indexes = lappend_oid(leaf.unique_indexes, RelationGetRelid(index));
   }
+  if (options_.intercepted) relay_to_engine(leaf);
+  if (info->ri_FdwRoutine != nullptr && !leaf.relay) leaf.relay.reset(new_foreign_relay(state_, info));
   // Only COPY uses this pointer, and not on our relations.
   info->ri_CopyMultiInsertBuffer = reinterpret_cast<CopyMultiInsertBuffer*>(&leaf);
   MemoryContextSwitchTo(caller);

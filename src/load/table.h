@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "server/guard.h"
+#include "load/relay.h"
 
 namespace fixedwidth {
 
@@ -12,12 +12,6 @@ struct Leaf {
   struct Check {
     const char* name;
     ExprState* expression;
-  };
-
-  // A row that waits for the next flush.
-  struct Pending {
-    HeapTuple tuple;
-    uint32_t record;
   };
 
   ResultRelInfo* info = nullptr;
@@ -31,7 +25,8 @@ struct Leaf {
   List* unique_indexes = NIL;  // those that a duplicate violates at once, exclusion constraints too
 
   // For the writer.
-  std::vector<Pending> pending;
+  std::vector<PendingRow> pending;
+  std::unique_ptr<Relay> relay;
   BulkInsertState bulk = nullptr;
   BlockNumber first_new_block = InvalidBlockNumber;
   int options = 0;
@@ -47,6 +42,7 @@ class Table {
     Bitmapset* columns = nullptr;  // that get values, as privileges number them
     bool trusted = false;          // the extension's own, which need no privilege
     bool softly = false;           // a violation is returned and not raised
+    bool intercepted = false;      // by Citus or TimescaleDB
     std::vector<int> unknown;      // attributes that a dry run cannot fill
   };
 

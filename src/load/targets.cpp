@@ -59,11 +59,8 @@ void Targets::open_relations(const Layout& layout, const Options& options) {
 
 void Targets::open_table(int index, const Layout& layout, const Options& options) {
   Relation relation = relations_[index];
-  if (!options.dry_run && is_intercepted(relation)) {
-    throw Error(sqlstate::kNotSupported, "cannot load into a table of Citus or TimescaleDB",
-                "Use INSERT with fixedwidth_read instead.");
-  }
   Table::Options table;
+  table.intercepted = !options.dry_run && is_intercepted(relation);
   table.softly = options.dry_run || layout.on_error == OnError::Reject;
   for (size_t type = 0; type < table_of_type_.size(); ++type) {
     if (table_of_type_[type] != index) continue;

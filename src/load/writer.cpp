@@ -54,8 +54,15 @@ void Writer::nudge_wal_writer() {
 }
 
 void Writer::flush() {
-  for (Leaf* leaf : waiting_) flush(*leaf);
+  for (Leaf* leaf : waiting_) leaf->relay ? flush_to_relay(*leaf) : flush(*leaf);
   waiting_.clear();
+}
+
+void Writer::flush_to_relay(Leaf& leaf) {
+  batch_ = leaf.pending.front().record;
+  dropped_ += leaf.pending.size() - leaf.relay->send(leaf.pending);
+  batch_ = kNoRecord;
+  leaf.pending = std::vector<PendingRow>();
 }
 
 void Writer::flush(Leaf& leaf) {
@@ -73,7 +80,7 @@ void Writer::flush(Leaf& leaf) {
 
   for (size_t first = 0; first < leaf.pending.size(); first += kTuplesAtOnce) {
     const size_t count = std::min(kTuplesAtOnce, leaf.pending.size() - first);
-    const Leaf::Pending* rows = &leaf.pending[first];
+    const PendingRow* rows = &leaf.pending[first];
     for (size_t i = 0; i < count; ++i) {
       slots_[i].tuple = rows[i].tuple;
       slot_pointers_[i] = &slots_[i].base;
@@ -114,6 +121,7 @@ Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple) {
   ResultRelInfo* info = leaf.info;
   CHECK_FOR_INTERRUPTS();
   ResetPerTupleExprContext(estate);
+  if (leaf.relay) return insert_by_relay(leaf, tuple);
   ExecStoreHeapTuple(tuple, leaf.slot, false);
   leaf.slot->tts_tableOid = RelationGetRelid(leaf.relation());
   if (leaf.has_row_triggers) {
@@ -139,6 +147,19 @@ Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple) {
   after_insert(leaf, rechecks);
   nudge_wal_writer();
   return {true};
+}
+
+Writer::Result Writer::insert_by_relay(Leaf& leaf, HeapTuple tuple) {
+  const PendingRow row{tuple, kNoRecord};
+  const bool written = leaf.relay->send({&row, 1}) == 1;
+  if (written || leaf.unique_indexes == NIL) return {written};
+  MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(table_.estate()));
+  ErrorData* duplicate = Table::duplicate_in(linitial_oid(leaf.unique_indexes));
+  // The engine does not say which.
+  if (list_length(leaf.unique_indexes) > 1)
+    duplicate->message = pstrdup("duplicate key value violates a unique constraint");
+  MemoryContextSwitchTo(caller);
+  return {false, duplicate};
 }
 
 // As INSERT ... ON CONFLICT DO NOTHING, which needs no subtransaction and shows a replica no row that is

@@ -17,7 +17,7 @@ class Writer {
 
   // Whether the leaf's rows can wait for a flush.
   static bool batches(const Leaf& leaf) {
-    return leaf.is_heap && !leaf.has_row_triggers && leaf.unique_indexes == NIL;
+    return (leaf.is_heap || leaf.relay) && !leaf.has_row_triggers && leaf.unique_indexes == NIL;
   }
 
   // For a complete row of a leaf that batches. `tuple` must last until the flush.
@@ -41,9 +41,17 @@ class Writer {
   // The record that an error in `flush` is about.
   uint32_t record_at_fault() const { return record_; }
 
+  // Or else the first of those that it was relaying.
+  uint32_t batch_at_fault() const { return batch_; }
+
+  // The rows that were added since the last call, but that a remote trigger dropped.
+  uint64_t take_dropped() { return std::exchange(dropped_, 0); }
+
  private:
   void prepare_bulk(Leaf& leaf);
   void flush(Leaf& leaf);
+  void flush_to_relay(Leaf& leaf);
+  Result insert_by_relay(Leaf& leaf, HeapTuple tuple);
   ErrorData* insert_unless_duplicate(Leaf& leaf, List*& rechecks);
   void after_insert(Leaf& leaf, List* rechecks);
   void nudge_wal_writer();
@@ -56,6 +64,8 @@ class Writer {
   std::vector<TupleTableSlot*> slot_pointers_;
   XLogRecPtr nudged_at_ = 0;
   uint32_t record_ = kNoRecord;
+  uint32_t batch_ = kNoRecord;
+  uint64_t dropped_ = 0;
 };
 
 }  // namespace fixedwidth

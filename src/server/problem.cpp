@@ -4,6 +4,18 @@
 #include "server/encoding.h"
 
 namespace fixedwidth {
+namespace {
+
+char* join(const char* first, const char* between, const char* second) {
+  return first == nullptr ? const_cast<char*>(second)
+                          : pg::call([&] { return psprintf("%s%s%s", first, between, second); });
+}
+
+}  // namespace
+
+void add_context(ErrorData& error, std::string_view utf8) {
+  error.context = join(error.context, "\n", pg::message_text(utf8));
+}
 
 Description describe(Describer& describer, const Chunk& chunk, const Problem& problem) {
   Description words = describer.describe(chunk, problem.flaw);
@@ -19,10 +31,6 @@ Description describe(Describer& describer, const Chunk& chunk, const Problem& pr
 ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& problem) {
   ErrorData& error = *problem.error;
   if (error.sqlerrcode == ERRCODE_QUERY_CANCELED || error.message == nullptr) return &error;
-  const auto join = [](const char* first, std::string_view between, const char* second) {
-    return first == nullptr ? const_cast<char*>(second)
-                            : pg::call([&] { return psprintf("%s%s%s", first, between.data(), second); });
-  };
   const Description words = describe(describer, chunk, problem);
   const char* place = pg::message_text(describer.place(chunk, problem.flaw.record, words.column));
   // An error of a trigger's own keeps its words, which a caller may match.

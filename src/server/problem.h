@@ -14,6 +14,9 @@ struct Problem {
 
 Description describe(Describer& describer, const Chunk& chunk, const Problem& problem);
 
+// Adds a line to the error's context.
+void add_context(ErrorData& error, std::string_view utf8);
+
 // The problem's server error, made to name its file, line and column. It needs no sound transaction.
 ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& problem);
 
