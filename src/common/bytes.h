@@ -87,23 +87,43 @@ template <typename Test>
   return padded.size();
 }
 
+// What one word of bits covers, and what the padding of a Buffer allows to be read or written past its end.
+inline constexpr size_t kStride = 4 * Block::kSize;
+
+// One bit for each of 1 to kStride bytes. Its branches depend on the size alone, and so are predicted.
+template <typename Test>
+[[gnu::always_inline]] inline uint64_t bits_of(std::string_view padded, Test test) {
+  uint64_t bits = test(Block(padded.data()));
+  for (size_t at = Block::kSize; at < padded.size(); at += Block::kSize)
+    bits |= uint64_t{test(Block(padded.data() + at))} << at;
+  return bits & ~uint64_t{0} >> (kStride - padded.size());
+}
+
 inline size_t ascii_prefix(std::string_view padded) {
   return find_first(padded, [](Block block) { return block.non_ascii(); });
 }
 
-inline bool is_ascii(std::string_view padded) { return ascii_prefix(padded) == padded.size(); }
+inline bool is_ascii(std::string_view padded) {
+  for (; padded.size() > kStride; padded.remove_prefix(kStride)) {
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < kStride; at += 8) any |= load<uint64_t>(padded.data() + at);
+    if ((any & each_byte(0x80)) != 0) return false;
+  }
+  return padded.empty() || bits_of(padded, [](Block block) { return block.non_ascii(); }) == 0;
+}
 
 // ASCII with no NUL: text that is the same in every server encoding.
 inline bool is_plain(std::string_view padded) {
   return find_first(padded, [](Block block) { return block.non_ascii_or_nul(); }) == padded.size();
 }
 
-// May write up to a block too many.
-inline void copy_padded(std::string_view padded, char* to) {
+// May write up to a stride too many.
+[[gnu::always_inline]] inline void copy_padded(std::string_view padded, char* to) {
   size_t at = 0;
   do {
-    Block(padded.data() + at).copy_to(to + at);
-    at += Block::kSize;
+    std::memcpy(to + at, padded.data() + at, kStride);
+    at += kStride;
   } while (at < padded.size());
 }
 

@@ -35,6 +35,7 @@ DateFormat::DateFormat(std::string_view pattern, std::optional<int> first_year, 
   }
   read_pattern(strip(pattern), place);
   check_parts(pattern, first_year.has_value(), place);
+  find_columns();
 }
 
 void DateFormat::read_pattern(std::string_view pattern, std::string_view place) {
@@ -160,27 +161,68 @@ bool DateFormat::take_word(const Token& token, std::string_view& text, Numbers& 
   }
 }
 
-Outcome DateFormat::parse(std::string_view text, Moment& out) const {
-  Numbers numbers{};
-  numbers[kMonth] = numbers[kDay] = 1;
+void DateFormat::find_columns() {
+  const auto is_simple = [](const Token& token) {
+    return token.part == kLiteral || (token.part <= kFraction && token.digits <= 6);
+  };
+  if (width_ == 0 || width_ > kStride || !std::ranges::all_of(tokens_, is_simple)) return;
+  words_.resize((width_ + 7) / 8);
+  uint8_t at = 0;
+  for (const Token& token : tokens_) {
+    if (token.part != kLiteral) columns_.push_back({token.part, at, token.digits});
+    for (int i = 0; i < token.digits; ++i, ++at) {
+      const uint64_t byte = uint64_t{1} << 8 * (at % 8);
+      Word& word = words_[at / 8];
+      word.shape |= byte * static_cast<uint8_t>(token.part == kLiteral ? token.literal : '0');
+      word.literals |= token.part == kLiteral ? byte * 0xFF : 0;
+      word.used |= byte * 0xFF;
+    }
+  }
+}
+
+inline bool DateFormat::read_columns(const char* text, Numbers& numbers) const {
+  const char* at = text;
+  for (const Word& word : words_) {
+    uint64_t pairs = 0;
+    if (!match_digits(load<uint64_t>(at) & word.used, word.shape, word.literals, pairs)) return false;
+    at += 8;
+  }
+  for (const auto [part, start, digits] : columns_) {
+    const char* const first = text + start;
+    const uint64_t value =
+        digits == 2 ? (first[0] & 0x0F) * 10 + (first[1] & 0x0F) : value_of_digits(first, digits, 8);
+    numbers[part] = static_cast<int>(part == kFraction ? value * power_of_ten(6 - digits) : value);
+  }
+  return true;
+}
+
+[[gnu::flatten]] Outcome DateFormat::parse(std::string_view text, Moment& out) const {
+  Numbers numbers = {0, 0, 1, 1};
+  static_assert(kMonth == 2 && kDay == 3);
+  const bool read = words_.empty() ? read_tokens(text, numbers)
+                                   : text.size() == width_ && read_columns(text.data(), numbers);
+  return read ? assemble(numbers, out) : Outcome::Invalid;
+}
+
+[[gnu::noinline]] bool DateFormat::read_tokens(std::string_view text, Numbers& numbers) const {
   for (const Token& token : tokens_) {
     if (token.part == kLiteral) {
-      if (!text.starts_with(token.literal)) return Outcome::Invalid;
+      if (!text.starts_with(token.literal)) return false;
       text.remove_prefix(1);
     } else if (token.part > kFraction) {
-      if (!take_word(token, text, numbers)) return Outcome::Invalid;
+      if (!take_word(token, text, numbers)) return false;
     } else {
       if (token.unpadded) text = trim_left(text);
       const size_t count = count_digits(text.substr(0, token.digits));
       const bool may_be_fewer = token.unpadded && token.part != kYear;
-      if (count < (may_be_fewer ? 1U : token.digits)) return Outcome::Invalid;
+      if (count < (may_be_fewer ? 1U : token.digits)) return false;
       numbers[token.part] =
           static_cast<int>(token.part == kFraction ? micros_of_fraction(text.substr(0, count))
                                                    : value_of_digits(text.data(), count));
       text.remove_prefix(count);
     }
   }
-  return text.empty() ? assemble(numbers, out) : Outcome::Invalid;
+  return text.empty();
 }
 
 Outcome DateFormat::assemble(const Numbers& numbers, Moment& out) const {

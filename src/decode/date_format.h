@@ -63,8 +63,25 @@ class DateFormat {
   bool has(Part part) const { return (parts_ >> part & 1) != 0; }
   void read_pattern(std::string_view pattern, std::string_view place);
   void check_parts(std::string_view pattern, bool has_first_year, std::string_view place) const;
+  void find_columns();
+  bool read_columns(const char* text, Numbers& numbers) const;
+  bool read_tokens(std::string_view text, Numbers& numbers) const;
   bool take_word(const Token& token, std::string_view& text, Numbers& numbers) const;
   Outcome assemble(const Numbers& numbers, Moment& out) const;
+
+  // Where a pattern is only padded numbers and literals, all of it is checked a word at a time.
+  struct Word {
+    uint64_t shape = 0;
+    uint64_t literals = 0;
+    uint64_t used = 0;
+  };
+  struct Column {
+    Part part;
+    uint8_t start;
+    uint8_t digits;
+  };
+  std::vector<Word> words_;
+  std::vector<Column> columns_;
 
   std::vector<Token> tokens_;
   uint32_t parts_ = 0;

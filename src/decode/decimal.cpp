@@ -87,19 +87,15 @@ void round_to(Decimal& number, int scale) {
   number.digits = number.digits / unit + (number.digits % unit >= unit / 2 ? 1 : 0);
 }
 
-Outcome to_integer(const Decimal& number, Kind kind, Value& out) {
-  Decimal whole = number;
-  if (whole.scale > 0 && whole.digits != 0) {
-    if (whole.scale > kWideDigits || whole.digits % kPowersOfTen[whole.scale] != 0) return Outcome::Fraction;
-    whole.digits /= kPowersOfTen[whole.scale];
-  } else if (whole.scale < 0 && !scale_up(whole, 0)) {
+Outcome scale_to_integer(Decimal number, Kind kind, Value& out) {
+  if (number.scale > 0 && number.digits != 0) {
+    if (number.scale > kWideDigits || number.digits % kPowersOfTen[number.scale] != 0)
+      return Outcome::Fraction;
+    number.digits /= kPowersOfTen[number.scale];
+  } else if (number.scale < 0 && !scale_up(number, 0)) {
     return Outcome::OutOfRange;
   }
-  const uint64_t largest = kind == Kind::Int2 ? INT16_MAX : kind == Kind::Int4 ? INT32_MAX : INT64_MAX;
-  if (whole.digits > largest + (whole.negative ? 1 : 0)) return Outcome::OutOfRange;
-  const auto magnitude = static_cast<uint64_t>(whole.digits);
-  out.word = whole.negative ? -magnitude : magnitude;
-  return Outcome::Value;
+  return to_integer({number.digits, 0, number.negative}, kind, out);
 }
 
 Outcome parse_float(std::string_view text, Kind kind, Value& out) {

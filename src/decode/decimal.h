@@ -23,7 +23,17 @@ bool add(Decimal& sum, Decimal more);
 // Rounds half away from zero to a smaller scale.
 void round_to(Decimal& number, int scale);
 
-Outcome to_integer(const Decimal& number, Kind kind, Value& out);
+Outcome scale_to_integer(Decimal number, Kind kind, Value& out);
+
+inline Outcome to_integer(const Decimal& number, Kind kind, Value& out) {
+  if (number.scale != 0) return scale_to_integer(number, kind, out);
+  const uint64_t largest = kind == Kind::Int2 ? INT16_MAX : kind == Kind::Int4 ? INT32_MAX : INT64_MAX;
+  if (number.digits > largest + (number.negative ? 1 : 0)) return Outcome::OutOfRange;
+  const auto magnitude = static_cast<uint64_t>(number.digits);
+  out.word = number.negative ? -magnitude : magnitude;
+  return Outcome::Value;
+}
+
 Outcome to_float(const Decimal& number, Kind kind, Buffer& scratch, Value& out);
 
 // Reads the whole of `text` as the server would, or defers it.

@@ -48,11 +48,6 @@ Outcome Decoder::decode(const Slice& slice, Scratch& scratch, Value& out) const 
   return outcome == Outcome::Null ? for_null(out) : outcome;
 }
 
-inline bool Decoder::is_marker(std::string_view text) const {
-  return (marker_sizes_ >> (text.size() & 63) & 1) != 0 &&
-         std::find(markers_.begin(), markers_.end(), text) != markers_.end();
-}
-
 // Stored numbers have no text to compare, so a marker is a number: with its point, or as the bare digits.
 inline bool Decoder::is_marker(const Decimal& number) const {
   return std::any_of(marker_numbers_.begin(), marker_numbers_.end(), [&](Decimal difference) {

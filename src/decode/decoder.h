@@ -41,6 +41,11 @@ class Decoder {
 
   Outcome decode(const Slice& slice, Scratch& scratch, Value& out) const;
 
+  // The same, for a field that the record has whole.
+  Outcome decode(const Record& record, uint32_t start, Scratch& scratch, Value& out) const {
+    return decode_whole_(*this, record, start, scratch, out);
+  }
+
   // Of padded UTF-8.
   Outcome decode(std::string_view text, Scratch& scratch, Value& out) const {
     return decode({text, text, &Charset::utf8()}, scratch, out);
@@ -61,6 +66,9 @@ class Decoder {
   bool needs_its_end() const;
 
  private:
+  struct Straight;
+  using Whole = Outcome (*)(const Decoder&, const Record&, uint32_t, Scratch&, Value&);
+
   enum class Shortcut : uint8_t { None, SmallInteger, PlainText };
   enum class Reads : uint8_t { Text, Number, Formatted, Moment, Bool, Uuid, Other };
 
@@ -71,36 +79,55 @@ class Decoder {
       outcome = Outcome::Null;
       return blank_is_null_;
     }
-    int first = std::countr_zero(bytes) & ~7;
-    const uint64_t negative = (bytes >> first & 0xFF) == ('-' ^ ' ') && first < 56 ? 1 : 0;
-    bytes ^= negative * ('-' ^ '0') << first;
-    bytes ^= each_byte(0x10) << first;
-    out.word = (combine_digits(bytes) ^ -negative) + negative;
+    // The value does not wait for the check, since a blank counts as the digit zero.
+    const int first = std::countr_zero(bytes) & ~7;
+    const uint64_t digits = each_byte(0x10) << first;
     outcome = Outcome::Value;
-    return all_below_ten(bytes) && out.word - lowest_ <= span_;
+    if (all_below_ten(bytes ^ digits)) [[likely]] {
+      out.word = combine_digits(bytes & each_byte(0x0F));
+    } else {
+      bytes ^= digits ^ uint64_t { '-' ^ '0' } << first;
+      if (first == 56 || !all_below_ten(bytes) || (bytes >> first & 0xFF) != 0) return false;
+      out.word = -combine_digits(bytes);
+    }
+    return out.word - lowest_ <= span_;
   }
 
   [[gnu::always_inline]] bool plain_text(const char* image, Outcome& outcome, Value& out) const {
-    out.bytes = trim_right({image, length_});
+    const std::string_view field(image, length_);
+    bool plain = false;
+    if (length_ <= kStride) {
+      const size_t size = std::bit_width(bits_of(field, [](Block block) { return block.blank() ^ 0xFFFFU; }));
+      plain = static_cast<size_t>(std::countr_zero(
+                  bits_of(field, [](Block block) { return block.non_ascii_or_nul(); }))) >= size;
+      out.bytes = {image, size};
+    } else {
+      out.bytes = trim_right(field);
+      plain = is_plain(out.bytes);
+    }
     if (out.bytes.empty()) {
       outcome = Outcome::Null;
       return blank_is_null_;
     }
     outcome = Outcome::Value;
-    if (out.bytes.size() > span_ || !is_plain(out.bytes)) return false;
+    if (out.bytes.size() > span_ || !plain) return false;
     return !wary_ || (out.bytes.front() != ' ' && (marker_sizes_ >> (out.bytes.size() & 63) & 1) == 0);
   }
 
   void prepare_markers();
   void prepare_booleans();
   void choose_shortcut();
+  void choose_straight_path();
 
   bool blank_is_value() const {
     return (format_->blank == Blank::Keep && reads_ == Reads::Text) ||
            (format_->blank == Blank::Zero && reads_ == Reads::Number);
   }
 
-  bool is_marker(std::string_view text) const;
+  bool is_marker(std::string_view text) const {
+    return (marker_sizes_ >> (text.size() & 63) & 1) != 0 &&
+           std::ranges::find(markers_, text) != markers_.end();
+  }
   bool is_marker(const Decimal& number) const;
   Outcome from_binary(const Slice& slice, Scratch& scratch, Value& out) const;
   Outcome from_double_byte(const Slice& slice, Scratch& scratch, Value& out) const;
@@ -123,6 +150,7 @@ class Decoder {
   uint64_t lowest_ = 0;  // the shortcut's integers run from here over `span_`; its text is at most that long
   uint64_t span_ = 0;
   uint64_t marker_sizes_ = 0;
+  Whole decode_whole_ = nullptr;
 
   const Field* field_;
   const ValueFormat* format_;

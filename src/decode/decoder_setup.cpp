@@ -59,6 +59,7 @@ Decoder::Decoder(const Field& field, ValueType type, const Locale& locale, std::
   prepare_markers();
   if (kind == Kind::Bool) prepare_booleans();
   choose_shortcut();
+  choose_straight_path();
 }
 
 Kept Decoder::literal(std::string_view text, const Field& field, const ValueType& type,

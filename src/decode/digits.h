@@ -35,14 +35,27 @@ inline bool all_below_ten(uint64_t bytes) {
 // The bits of the last 0 to 8 bytes of a word.
 inline uint64_t last_bytes(size_t count) { return ~(~uint64_t{0} >> (4 * count) >> (4 * count)); }
 
-// The value of at most kWordDigits digits.
-[[gnu::always_inline]] inline uint64_t value_of_digits(const char* from, size_t count) {
-  const auto eight = [end = from + count](size_t back, size_t size) {
-    return combine_digits(load<uint64_t>(end - back - 8) & each_byte(0x0F) & last_bytes(size));
+// The value of at most kWordDigits digits. There are no more than `most`, on which alone it branches.
+[[gnu::always_inline]] inline uint64_t value_of_digits(const char* from, size_t count, size_t most) {
+  const auto eight = [&](size_t back) {
+    const size_t size = std::min<size_t>(count - std::min(count, back), 8);
+    return combine_digits(load<uint64_t>(from + count - back - 8) & each_byte(0x0F) & last_bytes(size));
   };
-  if (count <= 8) return eight(0, count);
-  if (count <= 16) return eight(8, count - 8) * 100'000'000 + eight(0, 8);
-  return (eight(16, count - 16) * 100'000'000 + eight(8, 8)) * 100'000'000 + eight(0, 8);
+  if (most <= 8) return eight(0);
+  return ((most > 16 ? eight(16) * 100'000'000 : 0) + eight(8)) * 100'000'000 + eight(0);
+}
+
+[[gnu::always_inline]] inline uint64_t value_of_digits(const char* from, size_t count) {
+  return value_of_digits(from, count, count);
+}
+
+// Whether eight bytes are digits wherever `shape` has "0", and its other bytes elsewhere; `literals` has the
+// bits of those. Each byte of `pairs` is then the value of the two digits that start there.
+[[gnu::always_inline]] inline bool match_digits(uint64_t bytes, uint64_t shape, uint64_t literals,
+                                                uint64_t& pairs) {
+  const uint64_t digits = bytes ^ shape;
+  pairs = digits * 10 + (digits >> 8);
+  return all_below_ten(digits) && (digits & literals) == 0;
 }
 
 [[gnu::always_inline]] inline size_t count_digits(std::string_view padded) {

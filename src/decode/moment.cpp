@@ -17,16 +17,11 @@ constexpr std::array<std::string_view, 12> kMonths = {"january",   "february", "
                                                       "may",       "june",     "july",     "august",
                                                       "september", "october",  "november", "december"};
 
-// Matches eight bytes against a shape such as "00:00:00". Each byte of `pairs` is then the value of the two
-// digits that start there.
 [[gnu::always_inline]] inline bool match(const char* text, const char* shape, uint64_t& pairs) {
-  const auto expected = load<uint64_t>(shape);
-  uint64_t separators = 0;
+  uint64_t literals = 0;
 #pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i) separators |= uint64_t{shape[i] == '0' ? 0x00U : 0xFFU} << (8 * i);
-  const uint64_t digits = load<uint64_t>(text) ^ expected;
-  pairs = digits * 10 + (digits >> 8);
-  return all_below_ten(digits) && (digits & separators) == 0;
+  for (int i = 0; i < 8; ++i) literals |= uint64_t{shape[i] == '0' ? 0x00U : 0xFFU} << (8 * i);
+  return match_digits(load<uint64_t>(text), load<uint64_t>(shape), literals, pairs);
 }
 
 unsigned pair_at(uint64_t pairs, int position) { return pairs >> (8 * position) & 0xFF; }
@@ -118,7 +113,7 @@ int64_t micros_of_fraction(std::string_view digits) {
   return std::llrint(static_cast<double>(value) / static_cast<double>(power_of_ten(digits.size())) * 1e6);
 }
 
-bool parse_iso(std::string_view text, Kind kind, Moment& out) {
+[[gnu::flatten]] bool parse_iso(std::string_view text, Kind kind, Moment& out) {
   if (kind != Kind::Time) {
     if (!take_date(text, out)) return false;
     if (text.empty()) return true;
@@ -128,8 +123,9 @@ bool parse_iso(std::string_view text, Kind kind, Moment& out) {
   if (!take_time(text, out)) return false;
   if (text.empty()) return true;
   if (text.front() == ' ') text.remove_prefix(1);
-  out.offset = take_offset(text);
-  return out.offset && text.empty();
+  const auto offset = take_offset(text);
+  if (offset) out.offset.emplace(*offset);
+  return offset && text.empty();
 }
 
 bool is_ambiguous_date(std::string_view text) {

@@ -8,28 +8,36 @@
 namespace fixedwidth {
 
 // The common forms of trimmed, padded text: up to kWordDigits digits, with a point and a sign at either end.
-// `point` is 0 where none is allowed.
-[[gnu::always_inline]] inline bool parse_plain_number(std::string_view text, char point, int implied,
-                                                      Decimal& out) {
+// `point` is 0 where none is allowed. `width` is no less than its size; branches depend on that rather than
+// on the text.
+[[gnu::always_inline]] inline bool parse_plain_number(std::string_view text, size_t width, char point,
+                                                      int implied, Decimal& out) {
   const bool leads = text.front() == '-' || text.front() == '+';
-  const bool trails = !leads && (text.back() == '-' || text.back() == '+');
-  out.negative = (leads ? text.front() : text.back()) == '-';
-  text = {text.data() + (leads ? 1 : 0), text.size() - (leads || trails ? 1 : 0)};
-
-  const size_t whole = count_digits(text);
-  if (whole > kWordDigits || whole == 0) return false;
-  const uint64_t digits = value_of_digits(text.data(), whole);
-  if (whole == text.size()) {
-    out.digits = digits;
+  const char sign = leads ? text.front() : text.back();
+  out.negative = sign == '-';
+  const size_t size = text.size() - (sign == '-' || sign == '+' ? 1 : 0);
+  const char* const digits = text.data() + (leads ? 1 : 0);
+  if (size - 1 > kWordDigits) return false;
+  const uint64_t others = ~bits_of({digits, std::min(width, kWordDigits + 1)}, [](Block block) {
+    return block.digit();
+  }) & ((1U << size) - 1);
+  if (others == 0) {
+    if (size > kWordDigits) return false;
+    out.digits = value_of_digits(digits, size, width);
     out.scale = implied;
     return true;
   }
-  const std::string_view fraction(text.data() + whole + 1, text.size() - whole - 1);
-  if (text[whole] != point || point == 0 || text.size() > kWordDigits + 1) return false;
-  if (count_digits(fraction) != fraction.size()) return false;
-  out.digits = digits * power_of_ten(fraction.size()) + value_of_digits(fraction.data(), fraction.size());
-  out.scale = static_cast<int>(fraction.size());
+  const size_t whole = std::countr_zero(others);
+  const size_t fraction = size - whole - 1;
+  if ((others & (others - 1)) != 0 || digits[whole] != point || point == 0 || size == 1) return false;
+  out.digits = value_of_digits(digits, whole, width) * power_of_ten(fraction) +
+               value_of_digits(digits + whole + 1, fraction);
+  out.scale = static_cast<int>(fraction);
   return true;
+}
+
+inline bool parse_plain_number(std::string_view text, char point, int implied, Decimal& out) {
+  return parse_plain_number(text, text.size(), point, implied, out);
 }
 
 // Every form of trimmed, padded text. What a Decimal cannot hold is deferred, in the server's spelling in

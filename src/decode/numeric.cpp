@@ -11,14 +11,44 @@ constexpr int kShortScaleShift = 7;
 constexpr int kShortWeightMask = 0x7F;
 constexpr int kShortLimit = 63;
 
-// Writes groups of four digits backwards, leaving out those that trail and are zero. Returns how many there
-// are in all.
-template <typename Unsigned>
-int write_groups(Unsigned digits, char*& at) {
-  int groups = 0;
-  for (; digits % kBase == 0; digits /= kBase) ++groups;
-  for (; digits != 0; digits /= kBase, ++groups) store<uint16_t>(at -= 2, digits % kBase);
-  return groups;
+constexpr int kWordGroups = 4;
+constexpr size_t kGroupsDigits = 16;
+
+// The four groups of four digits of a number below 10^16, the first in the lowest bits.
+uint64_t groups_of(uint64_t digits) {
+  const auto pair = [](uint32_t eight) { return eight / kBase | eight % kBase << 16; };
+  return pair(digits / 100'000'000) | uint64_t{pair(digits % 100'000'000)} << 32;
+}
+
+bool fits_short_header(int shown, int weight) {
+  return shown <= kShortLimit && weight <= kShortLimit && weight >= -kShortLimit - 1;
+}
+
+uint16_t short_header(bool negative, int shown, int weight) {
+  return kShort | (negative ? kShortNegative : 0) | shown << kShortScaleShift | (weight & kShortWeightMask);
+}
+
+// `fill` zeros are appended, so that the point falls between two groups.
+[[gnu::noinline]] std::string_view encode_any(const Decimal& number, int fill, int shown, Buffer& scratch) {
+  const Wide unit = kPowersOfTen[kGroupsDigits - fill];
+  const Wide rest = number.digits / unit;
+  const Wide high = rest / kPowersOfTen[kGroupsDigits];
+  const uint64_t words[] = {0, groups_of(high), groups_of(rest - high * kPowersOfTen[kGroupsDigits]),
+                            groups_of((number.digits - rest * unit) * kPowersOfTen[fill])};
+  char* end = std::copy_n(reinterpret_cast<const char*>(words), sizeof words, scratch.resize(sizeof words));
+  char* at = scratch.data();
+  while (at < end && load<uint16_t>(at) == 0) at += 2;
+  const int weight = at == end ? 0 : static_cast<int>(end - at) / 2 - (number.scale + fill) / 4 - 1;
+  while (at < end && load<uint16_t>(end - 2) == 0) end -= 2;
+
+  const bool negative = number.negative && number.digits != 0;
+  if (fits_short_header(shown, weight)) {
+    store(at -= 2, short_header(negative, shown, weight));
+  } else {
+    store<int16_t>(at -= 2, static_cast<int16_t>(weight));
+    store<uint16_t>(at -= 2, (negative ? kLongNegative : 0) | shown);
+  }
+  return {at, end};
 }
 
 struct Parts {
@@ -40,46 +70,37 @@ Parts parts_of(std::string_view bytes) {
 
 }  // namespace
 
-Outcome to_numeric(Decimal number, const ValueType& type, Buffer& scratch, Value& out) {
+Outcome to_numeric(const Decimal& number, const ValueType& type, Buffer& scratch, Value& out) {
   int shown = number.scale;
   if (type.precision >= 0) {
-    if (number.scale > type.scale) round_to(number, type.scale);
+    if (number.scale > type.scale) {
+      Decimal rounded = number;
+      round_to(rounded, type.scale);
+      return to_numeric(rounded, type, scratch, out);
+    }
     const int room = type.precision - type.scale + number.scale;
     if (room <= kWideDigits && number.digits >= kPowersOfTen[std::max(room, 0)]) return Outcome::OutOfRange;
     shown = type.scale;
   }
   shown = std::max(shown, 0);
-
-  constexpr size_t kLongest = 32;
-  char* const end = scratch.resize(kLongest) + kLongest;
-  char* at = end;
-  int weight = 0;
-  if (number.digits != 0) {
-    // The point must fall between two groups.
-    const int fill = -number.scale & 3;
-    int groups = 0;
-    if (number.digits < kPowersOfTen[16]) {
-      groups = write_groups(static_cast<uint64_t>(number.digits) * power_of_ten(fill), at);
-    } else {
-      const Wide unit = kPowersOfTen[4 - fill];
-      Wide rest = number.digits / unit;
-      auto group = static_cast<uint16_t>(number.digits % unit * kPowersOfTen[fill]);
-      for (; group != 0 || rest != 0; group = rest % kBase, rest /= kBase, ++groups) {
-        if (group != 0 || at != end) store<uint16_t>(at -= 2, group);
-      }
-    }
-    weight = groups - (number.scale + fill) / 4 - 1;
+  const int fill = -number.scale & 3;
+  const int last_weight = -(number.scale + fill) / 4;
+  if (number.digits >= kPowersOfTen[kGroupsDigits - fill] || shown > kShortLimit || number.scale < 0) {
+    out.bytes = encode_any(number, fill, shown, scratch);
+    return Outcome::Value;
   }
 
-  const bool negative = number.negative && number.digits != 0;
-  if (shown <= kShortLimit && weight <= kShortLimit && weight >= -kShortLimit - 1) {
-    store<uint16_t>(at -= 2, kShort | (negative ? kShortNegative : 0) | shown << kShortScaleShift |
-                                 (weight & kShortWeightMask));
-  } else {
-    store<int16_t>(at -= 2, static_cast<int16_t>(weight));
-    store<uint16_t>(at -= 2, (negative ? kLongNegative : 0) | shown);
-  }
-  out.bytes = {at, static_cast<size_t>(end - at)};
+  // One word of groups, with no branch on how many of them are zero.
+  const uint64_t groups = groups_of(static_cast<uint64_t>(number.digits) * power_of_ten(fill));
+  const bool zero = groups == 0;
+  const int leading = std::countr_zero(groups | uint64_t{1} << 63) / 16;
+  const int count = zero ? 0 : kWordGroups - leading - std::countl_zero(groups | 1) / 16;
+  const uint64_t kept = groups >> 16 * leading;
+  const uint16_t header =
+      short_header(number.negative && !zero, shown, zero ? 0 : last_weight + kWordGroups - 1 - leading);
+  using Pair [[gnu::vector_size(16)]] = uint64_t;
+  store(scratch.resize(sizeof(Pair)), Pair{header | kept << 16, kept >> 48});
+  out.bytes = {scratch.data(), static_cast<size_t>(2 + 2 * count)};
   return Outcome::Value;
 }
 

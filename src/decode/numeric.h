@@ -7,7 +7,7 @@
 namespace fixedwidth {
 
 // Rounds to the type's scale and checks its precision, as the server does.
-Outcome to_numeric(Decimal number, const ValueType& type, Buffer& scratch, Value& out);
+Outcome to_numeric(const Decimal& number, const ValueType& type, Buffer& scratch, Value& out);
 
 // Of what to_numeric made.
 Decimal from_numeric(std::string_view bytes);

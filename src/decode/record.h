@@ -24,7 +24,8 @@ class Record {
   void begin(std::string_view chunk, const Charset& charset, Unit unit);
 
   void set(std::string_view bytes) {
-    original_ = bytes_ = bytes;
+    original_ = bytes;
+    bytes_ = bytes;
     image_ = {bytes.data() + image_distance_, bytes.size()};
     if (counts_characters_) find_characters();
   }

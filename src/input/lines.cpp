@@ -62,7 +62,6 @@ class LineSplitter final : public Splitter {
 
   template <typename Find>
   void scan(size_t end, std::vector<Span>& records, Find find) {
-    constexpr size_t kStride = 4 * Block::kSize;
     for (size_t at = line_; at < end; at += kStride) {
       uint64_t bits = 0;
 #pragma GCC unroll 4

@@ -39,7 +39,7 @@ void refuse_unfit(Relation relation, bool trusted) {
 }  // namespace
 
 bool Leaf::lacks_value(const HeapTupleData& tuple) const {
-  if (!HeapTupleHasNulls(&tuple)) return false;
+  if (not_null.empty() || !HeapTupleHasNulls(&tuple)) return false;
   unsigned lacking = 0;
   const bits8* present = tuple.t_data->t_bits;
   for (size_t i = 0; i < not_null.size(); ++i) lacking |= not_null[i] & ~present[i];

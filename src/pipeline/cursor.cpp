@@ -33,11 +33,11 @@ void Cursor::forget_parents(Lineage& lineage) const {
   for (Kept& heir : lineage) heir.outcome = Outcome::Orphan;
 }
 
-bool Cursor::passes_start(std::string_view& bytes) const {
+std::string_view Cursor::past_start(std::string_view bytes) const {
   if (wary_[static_cast<uint8_t>(kByteOrderMark[0])] && bytes.starts_with(kByteOrderMark)) {
     bytes.remove_prefix(kByteOrderMark.size());
   }
-  return !bytes.empty() && (origin_->comment.empty() || !bytes.starts_with(origin_->comment));
+  return !origin_->comment.empty() && bytes.starts_with(origin_->comment) ? std::string_view() : bytes;
 }
 
 std::string_view Cursor::as_utf8(const Slice& slice) {
@@ -140,12 +140,11 @@ Outcome Cursor::read_at(const Reading& reading, uint32_t start, Value& out) {
   const Field& field = decoder.field();
   if (start == Placement::kAbsent) return decoder.absent(out);
   if (!field.positioned()) return read_unpositioned(reading, out);
+  if (start + field.length > record_.size())
+    return decoder.decode(record_.slice(start, field.length), scratch_, out);
   Outcome outcome = Outcome::Null;
-  if (start + field.length <= record_.size() &&
-      decoder.decode_quickly(record_.image().data() + start, outcome, out)) {
-    return outcome;
-  }
-  return decoder.decode(record_.slice(start, field.length), scratch_, out);
+  if (decoder.decode_quickly(record_.image().data() + start, outcome, out)) return outcome;
+  return decoder.decode(record_, start, scratch_, out);
 }
 
 Outcome Cursor::read_unpositioned(const Reading& reading, Value& out) {

@@ -37,8 +37,8 @@ class Cursor {
     line_ = line;
     placed_ = nullptr;
     parents_ = 0;
-    if (bytes.empty() || (wary_[static_cast<uint8_t>(bytes.front())] && !passes_start(bytes)))
-      return kSkipped;
+    if (!bytes.empty() && wary_[static_cast<uint8_t>(bytes.front())]) bytes = past_start(bytes);
+    if (bytes.empty()) return kSkipped;
     record_.set(bytes);
     if (record_.size() < min_length_) return kSkipped;
     return plan_.selects ? select() : 0;
@@ -64,7 +64,7 @@ class Cursor {
   }
   [[gnu::always_inline]] Outcome read_slowly(const Reading& reading, Value& out) {
     if (reading.direct_from > record_.size()) return read_at(reading, start_of(reading), out);
-    return reading.decoder.decode(record_.whole_slice(reading.start, reading.direct_from), scratch_, out);
+    return reading.decoder.decode(record_, reading.start, scratch_, out);
   }
   Outcome read_at(const Reading& reading, uint32_t start, Value& out);
 
@@ -85,7 +85,8 @@ class Cursor {
     uint32_t earlier_text = 0;
   };
 
-  bool passes_start(std::string_view& bytes) const;
+  // Without a byte order mark; nothing of a comment.
+  std::string_view past_start(std::string_view bytes) const;
   int select();
   void bequeath(int type);
   Outcome inherit(int heir, Value& out);

@@ -120,9 +120,16 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
       continue;
     }
     const Kind kind = reading->decoder.type().kind;
-    const auto key = std::partition_point(
-        keys.begin(), keys.end() - 1, [&](const Kept& one) { return compare(kind, one.value(), value) < 0; });
-    const int order = compare(kind, value, key->value());
+    const auto order_to = [&](const Kept& key) {
+      if (!is_integer(kind) && !is_moment(kind)) return compare(kind, value, key.value());
+      const auto difference = static_cast<int64_t>(value.word) <=> static_cast<int64_t>(key.word);
+      return difference < 0 ? -1 : difference > 0 ? 1 : 0;
+    };
+    const int order =
+        order_to(keys.size() == 1 ? keys.front()
+                                  : *std::partition_point(keys.begin(), keys.end() - 1, [&](const Kept& key) {
+                                      return order_to(key) > 0;
+                                    }));
     if ((condition->passing & 1 << (1 + (order > 0 ? 1 : 0) - (order < 0 ? 1 : 0))) == 0) return false;
   }
   return true;
@@ -206,7 +213,7 @@ Outcome Parser::read_list(const Column& column, CellWriter& writer, Cell& out) {
   return Outcome::List;
 }
 
-Outcome Parser::read_column(const Column& column, Value& out) {
+[[gnu::always_inline]] inline Outcome Parser::read_column(const Column& column, Value& out) {
   if (column.reading == nullptr) return column.constant->give(out);
   if (column.cell->container != Container::None) return read_array(column, out);
   const Outcome outcome = cursor_.read_slowly(*column.reading, out);
