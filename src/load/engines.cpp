@@ -17,6 +17,25 @@ bool finds_row(const char* query, Oid relation) {
   return found;
 }
 
+bool is_of_citus(Oid relation) {
+  return OidIsValid(get_extension_oid("citus", true)) &&
+         finds_row("SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid OPERATOR(pg_catalog.=) $1",
+                   relation);
+}
+
+// A chunk inherits from its hypertable.
+bool is_of_timescaledb(Oid relation) {
+  return OidIsValid(get_extension_oid("timescaledb", true)) &&
+         finds_row(
+             "SELECT FROM _timescaledb_catalog.hypertable h"
+             " JOIN pg_catalog.pg_namespace n ON n.nspname OPERATOR(pg_catalog.=) h.schema_name"
+             " JOIN pg_catalog.pg_class c ON c.relnamespace OPERATOR(pg_catalog.=) n.oid"
+             "  AND c.relname OPERATOR(pg_catalog.=) h.table_name"
+             " WHERE c.oid OPERATOR(pg_catalog.=) $1 OR EXISTS (SELECT FROM pg_catalog.pg_inherits"
+             "  WHERE inhrelid OPERATOR(pg_catalog.=) $1 AND inhparent OPERATOR(pg_catalog.=) c.oid)",
+             relation);
+}
+
 // Runs INSERT, which the engine catches.
 class EngineRelay final : public Relay {
  public:
@@ -139,30 +158,17 @@ bool has_users_row_triggers(const TriggerDesc* triggers) {
 
 void relay_to_engine(Leaf& leaf) {
   leaf.is_heap = false;
-  // INSERT fires the triggers. Where one may drop a row, a missing row is no sign of a duplicate.
-  leaf.has_row_triggers = has_users_row_triggers(std::exchange(leaf.info->ri_TrigDesc, nullptr));
+  leaf.has_row_triggers = has_users_row_triggers(leaf.info->ri_TrigDesc);
+  // Citus fires all triggers on the shards.
+  if (leaf.info->ri_TrigDesc != nullptr && is_of_citus(RelationGetRelid(leaf.relation())))
+    leaf.info->ri_TrigDesc = nullptr;
+  // Where a trigger may drop a row, a missing row is no sign of a duplicate.
   if (leaf.has_row_triggers) leaf.unique_indexes = NIL;
   leaf.relay = std::make_unique<EngineRelay>(leaf.relation(), leaf.unique_indexes != NIL);
 }
 
 bool is_intercepted(Relation relation) {
-  return pg::call([oid = RelationGetRelid(relation)] {
-    if (OidIsValid(get_extension_oid("citus", true)) &&
-        finds_row("SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid OPERATOR(pg_catalog.=) $1",
-                  oid)) {
-      return true;
-    }
-    // A chunk inherits from its hypertable.
-    return OidIsValid(get_extension_oid("timescaledb", true)) &&
-           finds_row(
-               "SELECT FROM _timescaledb_catalog.hypertable h"
-               " JOIN pg_catalog.pg_namespace n ON n.nspname OPERATOR(pg_catalog.=) h.schema_name"
-               " JOIN pg_catalog.pg_class c ON c.relnamespace OPERATOR(pg_catalog.=) n.oid"
-               "  AND c.relname OPERATOR(pg_catalog.=) h.table_name"
-               " WHERE c.oid OPERATOR(pg_catalog.=) $1 OR EXISTS (SELECT FROM pg_catalog.pg_inherits"
-               "  WHERE inhrelid OPERATOR(pg_catalog.=) $1 AND inhparent OPERATOR(pg_catalog.=) c.oid)",
-               oid);
-  });
+  return pg::call([oid = RelationGetRelid(relation)] { return is_of_citus(oid) || is_of_timescaledb(oid); });
 }
 
 }  // namespace fixedwidth

@@ -39,4 +39,13 @@ for my $table (qw(reference managed parted by_column))
 	is(sql("SELECT sum(id) FROM $table WHERE name = 'n' || id"), 5050, "the table $table takes every row");
 }
 
+sql(q{
+	CREATE TABLE fired (what text);
+	CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+	  AS $$ BEGIN INSERT INTO public.fired VALUES (TG_LEVEL); RETURN NULL; END $$;
+	CREATE TRIGGER after_all AFTER INSERT ON managed EXECUTE FUNCTION note();
+	CREATE TRIGGER after_each AFTER INSERT ON managed FOR EACH ROW EXECUTE FUNCTION note()});
+sql(load_into('managed', records(1, 2)));
+is(sql('TABLE fired'), "ROW\nROW\nSTATEMENT", 'triggers do not fire twice');
+
 done_testing();

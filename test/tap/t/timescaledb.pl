@@ -39,4 +39,15 @@ sql('TRUNCATE fired; CREATE TRIGGER before_each BEFORE INSERT ON watched FOR EAC
 is(sql(load_into('watched', records(1 .. 3))), 2, 'a row trigger can drop a row');
 is(sql("SELECT count(*) FROM fired WHERE what = 'BEFORE ROW'"), 3, 'and fires once for each');
 
+sql(q{
+	DROP TRIGGER before_each ON watched;
+	TRUNCATE fired, watched;
+	CREATE TRIGGER after_each AFTER INSERT ON watched FOR EACH ROW EXECUTE FUNCTION note();
+	CREATE TABLE known AS SELECT generate_series(1, 3) AS id;
+	ALTER TABLE known ADD PRIMARY KEY (id);
+	ALTER TABLE watched ADD FOREIGN KEY (id) REFERENCES known});
+like(error_of($node, load_into('watched', records(1 .. 4))), qr/violates foreign key/, 'foreign keys are checked');
+sql(load_into('watched', records(1 .. 3)));
+is(sql("SELECT count(*) FROM fired WHERE what = 'AFTER ROW'"), 3, 'an AFTER trigger fires once for each row');
+
 done_testing();
