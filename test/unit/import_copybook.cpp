@@ -25,15 +25,16 @@ TEST(CopybookSource, EveryFormGivesTheSameFields) {
                   "000500     05 A-B PIC X(2).\n000600     EJECT\n000700     05 C PIC 9(3)."),
            card("CHG001 01 R.", "00000100") + card("CHG001     05 A-B PIC", "00000200") +
                card("CHG001        X(2).", "00000300") + card("           05 C PIC 9(3).", "PAYROLL"),
-           "       01 R.\n           05 A-\n      -       B PIC X(2) VALUE 'it''s. \n      -    ' PIC X.'.\n"
-           "           05 C PIC 9(3).",
-           "       >>SOURCE FORMAT IS FREE\n01 R. *> it's a record\n05 A-B PIC X(2), VALUE ALL '*'; .\n05 C "
-           "PIC 9(3).",
+           concat("       01 R.\n           05 A-\n      -       B PIC X(2) VALUE 'it''s. \n",
+                  "      -    ' PIC X.'.\n           05 C PIC 9(3)."),
+           concat("       >>SOURCE FORMAT IS FREE\n01 R. *> it's a record\n",
+                  "05 A-B PIC X(2), VALUE ALL '*'; .\n05 C PIC 9(3)."),
            "       05 A-B PIC X(2).\n       05 C" + std::string(80, ' ') + "PIC 9(3).",
-           "       01 R GLOBAL.\n       05 A-B PIC X (2).\n       88 OK VALUES 'A' THRU 'F', 'Z'.\n"
-           "       05 C PIC 9(3) VALUE ZERO.\n       66 ALIAS RENAMES A-B THRU C.\n       77 WORK PIC X(9).",
-           "           EXEC SQL DECLARE T TABLE (A CHAR(2)) END-EXEC.\n       01 R.\n"
-           "           10 A-B PIC X(2).\n           10 C PIC 9(3)."}) {
+           concat("       01 R GLOBAL.\n       05 A-B PIC X (2).\n       88 OK VALUES 'A' THRU 'F', 'Z'.\n",
+                  "       05 C PIC 9(3) VALUE ZERO.\n       66 ALIAS RENAMES A-B THRU C.\n",
+                  "       77 WORK PIC X(9)."),
+           concat("           EXEC SQL DECLARE T TABLE (A CHAR(2)) END-EXEC.\n       01 R.\n",
+                  "           10 A-B PIC X(2).\n           10 C PIC 9(3).")}) {
     EXPECT_EQ(copybook(source).places(), "a_b 0+2, c 2+3") << source;
   }
 }
