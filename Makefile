@@ -11,7 +11,7 @@ PG_CONFIG ?= pg_config
 SERVER_BUILD := build/pg$(word 2,$(shell $(PG_CONFIG) --version))
 
 # The core is compiled without the server's include path, so it cannot call the server.
-CORE_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,common layout input decode tuple pipeline import import/*))
+CORE_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,common layout input decode tuple sort pipeline import import/*))
 SERVER_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,server load load/* fdw functions))
 CORE_OBJECTS := $(CORE_SOURCES:%.cpp=build/core/%.o)
 UNIT_OBJECTS := $(patsubst %.cpp,build/core/%.o,$(wildcard test/unit/*.cpp))

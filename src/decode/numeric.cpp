@@ -119,6 +119,15 @@ Decimal from_numeric(std::string_view bytes) {
   return number;
 }
 
+int64_t abbreviate_numeric(std::string_view bytes) {
+  constexpr int kGroupBits = 14;
+  const Parts parts = parts_of(bytes);
+  int64_t magnitude = parts.weight - INT16_MIN + 1;
+  for (size_t at = 0; at < 6; at += 2)
+    magnitude = magnitude << kGroupBits | (at < parts.groups.size() ? load<uint16_t>(&parts.groups[at]) : 0);
+  return magnitude * parts.sign;
+}
+
 int compare_numerics(std::string_view a, std::string_view b) {
   const Parts x = parts_of(a);
   const Parts y = parts_of(b);

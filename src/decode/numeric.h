@@ -15,4 +15,7 @@ Decimal from_numeric(std::string_view bytes);
 // Of two finite numerics: negative, zero or positive.
 int compare_numerics(std::string_view a, std::string_view b);
 
+// Orders finite numerics as far as their first three groups of digits tell.
+int64_t abbreviate_numeric(std::string_view bytes);
+
 }  // namespace fixedwidth

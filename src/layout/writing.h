@@ -58,6 +58,14 @@ struct Writing {
   bool replaces_all() const { return strategy == Strategy::Overwrite || strategy == Strategy::Swap; }
   // Whether a record that is left out can cost the table no row.
   bool only_adds() const { return strategy == Strategy::Append || strategy == Strategy::Attach; }
+  bool upserts() const {
+    return strategy == Strategy::UpsertByKey || strategy == Strategy::UpsertByKeyAndTimestamp ||
+           strategy == Strategy::Scd2;
+  }
+  bool deletes() const {
+    return strategy == Strategy::DeleteThenInsert || strategy == Strategy::OverwriteByPartition;
+  }
+  bool truncates_partitions() const { return strategy == Strategy::OverwriteByPartition && whole_partitions; }
   uint64_t fewest_rows() const { return min_rows.value_or(replaces_all() ? 1 : 0); }
 
   bool operator==(const Writing&) const = default;

@@ -1,6 +1,7 @@
 #include "load/check.h"
 
 #include "load/seen_keys.h"
+#include "load/strategy/delivery.h"
 #include "load/targets.h"
 #include "server/judge.h"
 #include "server/settings.h"
@@ -75,22 +76,21 @@ class Checker {
     }
   }
 
-  // Other strategies deal with the keys that a table has, and a trigger may change any.
+  // A merge deals with the keys that repeat, and a trigger may change any.
   ErrorData* find_duplicate(Candidate& candidate) {
-    const int type = candidate.row->type;
-    const int index = targets_.table_of(type);
-    if (index == Targets::kNone || candidate.leaf->unique_indexes == NIL ||
-        candidate.leaf->has_row_triggers ||
-        targets_.bound().plan->layout.types[type].writing.strategy != Strategy::Append) {
+    const int index = targets_.table_of(candidate.row->type);
+    if (index == Targets::kNone) return nullptr;
+    const Writing& writing = targets_.recipients().all[index].writing;
+    if (candidate.leaf->unique_indexes == NIL || candidate.leaf->has_row_triggers || writing.upserts())
       return nullptr;
-    }
     CHECK_FOR_INTERRUPTS();
     Table& table = targets_.tables()[index];
     Leaf& leaf = *candidate.leaf;
     ResetPerTupleExprContext(table.estate());
     MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(table.estate()));
     ExecStoreHeapTuple(&candidate.tuple, leaf.slot, false);
-    ErrorData* duplicate = table.find_duplicate(leaf);
+    const bool keeps_rows = writing.strategy == Strategy::Append && leaf.relation()->rd_tableam != nullptr;
+    ErrorData* duplicate = keeps_rows ? table.find_duplicate(leaf) : nullptr;
     if (duplicate == nullptr) {
       if (const Oid repeated = seen_.add(leaf, table.estate())) duplicate = Table::duplicate_in(repeated);
     }
@@ -112,9 +112,12 @@ void check(const Layout& layout, const Files& files, Oid target,
            const std::function<void(const Finding&)>& report) {
   // It fits an integer column, and is no earlier load's.
   constexpr int64_t kLoadId = INT32_MAX;
-  Targets targets(layout, {target, true, kLoadId});
-  Checker(targets, files, report).run();
-  targets.close();
+  const Recipients recipients(layout, target);
+  for (const Delivery& delivery : split_by_partition(layout, recipients, files)) {
+    Targets targets(layout, recipients, {.dry_run = true, .load_id = kLoadId, .partitions = delivery.partitions});
+    Checker(targets, delivery.files, report).run();
+    targets.close();
+  }
 }
 
 }  // namespace fixedwidth

@@ -25,13 +25,14 @@ Pipeline::Options reading_for(Targets& targets) {
 Loader::Loader(Targets& targets, const Files& files, History& history)
     : targets_(targets),
       history_(history),
+      accounts_(targets.recipients(), history),
       total_bytes_(files.total_size()),
       feed_(*targets.bound().plan, files, reading_for(targets)),
       screen_(targets.bound(), feed_->describer(), &targets),
       judge_(feed_, screen_, [this](auto&&... arguments) { note_bad(arguments...); }),
       counts_(std::max<size_t>(targets.tables().size(), 1)),
       file_started_(GetCurrentTimestamp()) {
-  for (Table& table : targets.tables()) writers_.emplace_back(table);
+  for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_);
 }
 
 Counts Loader::run() {
@@ -41,6 +42,7 @@ Counts Loader::run() {
     for (Writer& writer : writers_) writer.begin();
   });
   while (const Batch* batch = feed_->next()) {
+    places_.enter(batch->chunk);
     for (size_t done = 0; done < batch->rows.size();) {
       const std::span<Candidate> candidates = screen_.run(*batch, done);
       write(*batch, candidates);
@@ -54,10 +56,19 @@ Counts Loader::run() {
   judge_.finish();
   pg::call([&] {
     for (Writer& writer : writers_) writer.end();
+    for (Table& table : targets_.tables()) {
+      if (table.options().staged) table.end_routing();
+    }
+  });
+  indexer_.build(feed_->describer());
+  targets_.merges().apply({places_, feed_->describer(), judge_, accounts_});
+  judge_.finish();
+  accounts_.check_rows();
+  pg::call([&] {
     AfterTriggerEndQuery(writers_.empty() ? nullptr : targets_.tables().front().estate());
     pgstat_progress_end_command();
   });
-  return total_;
+  return accounts_.close();
 }
 
 void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
@@ -74,6 +85,9 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
         const int table = targets_.table_of(row.type);
         if (table == Targets::kNone) {
           ++counts_[0].skipped;
+        } else if (Merge* merge = targets_.merges().of(row.type)) {
+          merge->add(candidate, places_.of(row.record), batch.chunk);
+          ++counts_[table].loaded;
         } else if (Writer::batches(*candidate.leaf)) {
           writers_[table].add(*candidate.leaf, &candidate.tuple, row.record);
           ++counts_[table].loaded;
@@ -103,7 +117,7 @@ void Loader::write_one(const Batch& batch, Candidate& candidate, int table) {
   // A trigger may read any target.
   if (candidate.leaf->has_row_triggers) flush();
   record_ = row.record;
-  const Writer::Result result = writers_[table].insert(*candidate.leaf, &candidate.tuple);
+  const Writer::Result result = writers_[table].insert(*candidate.leaf, &candidate.tuple, row.record);
   record_ = Writer::kNoRecord;
   if (result.violation != nullptr)
     return judge_.reject(batch, row, {{Outcome::Deferred, row.record, row.type}, result.violation});
@@ -138,9 +152,9 @@ void Loader::close_file(const Chunk& chunk) {
   entry.started = std::exchange(file_started_, GetCurrentTimestamp());
   if (format.parts > 1) entry.part = concat(format.part + 1, "/", format.parts);
   for (size_t i = 0; i < counts_.size(); ++i) {
-    if (!writers_.empty()) entry.target = RelationGetRelid(targets_.tables()[i].relation());
+    if (!writers_.empty()) entry.target = targets_.recipients().all[i].target;
     entry.counts = std::exchange(counts_[i], Counts());
-    history_.add(entry);
+    accounts_.add(i, entry);
     total_ += entry.counts;
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "load/history.h"
+#include "load/accounts.h"
 #include "load/targets.h"
 #include "load/writer.h"
 #include "server/judge.h"
@@ -29,13 +29,16 @@ class Loader {
 
   Targets& targets_;
   History& history_;
+  Accounts accounts_;
+  Places places_;
+  Indexer indexer_{places_};
   uint64_t total_bytes_;
   Feed feed_;
   Screen screen_;
   Judge judge_;
   std::deque<Writer> writers_;
   std::vector<Counts> counts_;  // of the file at hand, by table
-  Counts total_;
+  Counts total_;                // of the files before it
   TimestampTz file_started_;
   uint32_t record_ = Writer::kNoRecord;  // that is being inserted by itself
 };

@@ -4,16 +4,14 @@
 #include "load/foreign.h"
 #include "server/compat.h"
 
+extern "C" {
+#include <catalog/partition.h>
+#include <catalog/pg_inherits.h>
+#include <utils/partcache.h>
+}
+
 namespace fixedwidth {
 namespace {
-
-ErrorData* violation(int code, char* message) {
-  auto* error = static_cast<ErrorData*>(palloc0(sizeof(ErrorData)));
-  error->elevel = ERROR;
-  error->sqlerrcode = code;
-  error->message = message;
-  return error;
-}
 
 void refuse_unfit(Relation relation, bool trusted) {
   const char* name = RelationGetRelationName(relation);
@@ -37,6 +35,14 @@ void refuse_unfit(Relation relation, bool trusted) {
 }
 
 }  // namespace
+
+ErrorData* violation(int code, char* message) {
+  auto* error = static_cast<ErrorData*>(palloc0(sizeof(ErrorData)));
+  error->elevel = ERROR;
+  error->sqlerrcode = code;
+  error->message = message;
+  return error;
+}
 
 bool Leaf::lacks_value(const HeapTupleData& tuple) const {
   if (not_null.empty() || !HeapTupleHasNulls(&tuple)) return false;
@@ -66,11 +72,58 @@ Table::Table(Relation relation, Options options) : options_(std::move(options)) 
     if (info->ri_FdwRoutine != nullptr && info->ri_FdwRoutine->BeginForeignInsert != nullptr) {
       info->ri_FdwRoutine->BeginForeignInsert(state_, info);
     }
-    if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE && !options_.intercepted)
+    add_unknown_generated(relation);
+    places_rows_ = can_place_rows(relation);
+    if (relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE && places_rows_ && !options_.intercepted)
       routing_ = ExecSetupPartitionTupleRouting(estate_, relation);
     root_ = &add_leaf(info);
     MemoryContextSwitchTo(caller);
   });
+}
+
+// Whether the expression reads an attribute that is left NULL.
+bool Table::is_unknown(Node* expression, const TupleConversionMap* from_root) const {
+  if (options_.unknown.empty()) return false;
+  Bitmapset* read = nullptr;
+  pull_varattnos(expression, 1, &read);
+  for (int member = bms_next_member(read, -1); member >= 0; member = bms_next_member(read, member)) {
+    const int number = member + FirstLowInvalidHeapAttributeNumber;
+    if (number < 0) continue;
+    // Number 0 is the whole row.
+    if (number == 0) return true;
+    const int in_root = from_root != nullptr ? from_root->attrMap->attnums[number - 1] : number;
+    if (std::ranges::count(options_.unknown, in_root - 1) > 0) return true;
+  }
+  return false;
+}
+
+void Table::add_unknown_generated(Relation relation) {
+  TupleDesc descriptor = RelationGetDescr(relation);
+  for (int i = 0; !options_.unknown.empty() && i < descriptor->natts; ++i) {
+    if (TupleDescAttr(descriptor, i)->attgenerated != 0 && is_unknown(build_column_default(relation, i + 1)))
+      options_.unknown.push_back(i);
+  }
+}
+
+bool Table::can_place_rows(Relation relation) const {
+  if (options_.bounds != nullptr) return false;
+  if (options_.unknown.empty()) return true;
+  if (is_unknown(reinterpret_cast<Node*>(RelationGetPartitionQual(relation)))) return false;
+  const List* family = find_all_inheritors(RelationGetRelid(relation), NoLock, nullptr);
+  bool known = true;
+  for (int i = 0; known && i < list_length(family); ++i) {
+    const Oid oid = list_nth_oid(family, i);
+    if (get_rel_relkind(oid) != RELKIND_PARTITIONED_TABLE) continue;
+    Bitmapset* unknown = nullptr;
+    for (const int attribute : options_.unknown) {
+      const char* name = NameStr(TupleDescAttr(RelationGetDescr(relation), attribute)->attname);
+      unknown = bms_add_member(unknown, get_attnum(oid, name) - FirstLowInvalidHeapAttributeNumber);
+    }
+    Relation member = table_open(oid, RowExclusiveLock);
+    known = !has_partition_attrs(member, unknown, nullptr);
+    table_close(member, NoLock);
+  }
+  return known;
 }
 
 Leaf& Table::add_leaf(ResultRelInfo* info) {
@@ -84,7 +137,12 @@ Leaf& Table::add_leaf(ResultRelInfo* info) {
   leaf.has_row_triggers =
       triggers != nullptr && (triggers->trig_insert_before_row || triggers->trig_insert_instead_row);
   leaf.is_heap = relation->rd_tableam == GetHeapamTableAmRoutine();
+  if (options_.frozen) leaf.options = TABLE_INSERT_FROZEN;
   prepare_constraints(leaf);
+  if (options_.bounds != nullptr) {
+    leaf.checks.push_back({nullptr, ExecPrepareExpr(options_.bounds, estate_)});
+    leaf.needs_completing = true;
+  }
   for (int i = 0; options_.softly && i < info->ri_NumIndices; ++i) {
     Relation index = info->ri_IndexRelationDescs[i];
     IndexInfo* details = info->ri_IndexRelationInfo[i];
@@ -123,7 +181,8 @@ void Table::prepare_constraints(Leaf& leaf) const {
     leaf.not_null.back() |= 1 << i % 8;
   }
   for (int i = 0; options_.softly && i < constraints->num_check; ++i) {
-    if (Expr* expression = compat::check_expression(relation, constraints->check[i])) {
+    Expr* expression = compat::check_expression(relation, constraints->check[i]);
+    if (expression != nullptr && !is_unknown(reinterpret_cast<Node*>(expression), leaf.from_root)) {
       leaf.checks.push_back({constraints->check[i].ccname, ExecPrepareExpr(expression, estate_)});
     }
   }
@@ -155,7 +214,8 @@ ErrorData* Table::complete(Leaf& leaf, MemoryContext keep) {
     ExecComputeStoredGenerated(leaf.info, estate_, leaf.slot, CMD_INSERT);
   }
   // Routing has checked the bounds, unless a trigger may have changed the row since.
-  const bool checks_bounds = relation->rd_rel->relispartition && (&leaf == root_ || leaf.has_row_triggers);
+  const bool checks_bounds =
+      places_rows_ && relation->rd_rel->relispartition && (&leaf == root_ || leaf.has_row_triggers);
   if (options_.softly) {
     if (ErrorData* error = find_violation(leaf, keep)) return error;
   }
@@ -189,8 +249,11 @@ ErrorData* Table::find_violation(Leaf& leaf, MemoryContext keep) {
   context->ecxt_scantuple = leaf.slot;
   for (const auto& [name, expression] : leaf.checks) {
     if (error != nullptr || ExecCheck(expression, context)) continue;
-    error = violation(ERRCODE_CHECK_VIOLATION,
-                      psprintf(R"(new row for relation "%s" violates check constraint "%s")", table, name));
+    error =
+        violation(ERRCODE_CHECK_VIOLATION,
+                  name == nullptr
+                      ? pstrdup("the row lies outside the new partition's bounds")
+                      : psprintf(R"(new row for relation "%s" violates check constraint "%s")", table, name));
   }
   MemoryContextSwitchTo(caller);
   return error;
@@ -217,13 +280,17 @@ ErrorData* Table::duplicate_in(Oid index) {
   return violation(excludes ? ERRCODE_EXCLUSION_VIOLATION : ERRCODE_UNIQUE_VIOLATION, message);
 }
 
+void Table::end_routing() {
+  if (routing_ != nullptr) ExecCleanupTupleRouting(state_, std::exchange(routing_, nullptr));
+}
+
 void Table::close() {
   ExecResetTupleTable(estate_->es_tupleTable, false);
   ResultRelInfo* info = root_->info;
   if (info->ri_FdwRoutine != nullptr && info->ri_FdwRoutine->EndForeignInsert != nullptr) {
     info->ri_FdwRoutine->EndForeignInsert(estate_, info);
   }
-  if (routing_ != nullptr) ExecCleanupTupleRouting(state_, routing_);
+  end_routing();
   ExecCloseResultRelations(estate_);
   ExecCloseRangeTableRelations(estate_);
   FreeExecutorState(estate_);

@@ -3,9 +3,15 @@
 #include <deque>
 #include <vector>
 
+#include "layout/writing.h"
 #include "load/relay.h"
 
 namespace fixedwidth {
+
+struct Postponed;
+
+// An error that is returned and not raised, in the current memory context. May longjmp.
+ErrorData* violation(int code, char* message);
 
 // A relation that takes rows: a table, or one partition.
 struct Leaf {
@@ -30,6 +36,7 @@ struct Leaf {
   BulkInsertState bulk = nullptr;
   BlockNumber first_new_block = InvalidBlockNumber;
   int options = 0;
+  Postponed* postponed = nullptr;
 
   Relation relation() const { return info->ri_RelationDesc; }
   bool lacks_value(const HeapTupleData& tuple) const;
@@ -43,7 +50,12 @@ class Table {
     bool trusted = false;          // the extension's own, which need no privilege
     bool softly = false;           // a violation is returned and not raised
     bool intercepted = false;      // by Citus or TimescaleDB
-    std::vector<int> unknown;      // attributes that a dry run cannot fill
+    std::vector<int> unknown;      // attributes that are left NULL, so that no constraint on them is checked
+    Expr* bounds = nullptr;        // of a partition that is not there yet, in place of routing
+    bool staged = false;           // rows are only checked here, and a merge writes them
+    bool frozen = false;
+    Indexing indexes = Indexing::Maintain;
+    bool has_readers = false;  // of the files that a swap replaces
   };
 
   // `relation` is open and locked, and stays so after `close`.
@@ -53,6 +65,7 @@ class Table {
   ~Table() = default;
 
   Relation relation() const { return root_->relation(); }
+  const Options& options() const { return options_; }
   EState* estate() const { return estate_; }
   ModifyTableState* state() const { return state_; }
   Leaf& root() const { return *root_; }
@@ -71,14 +84,20 @@ class Table {
   ErrorData* find_duplicate(Leaf& leaf);
   static ErrorData* duplicate_in(Oid index);
 
+  // Lets go of the partitions, which may then be truncated.
+  void end_routing();
   void close();
 
  private:
+  bool is_unknown(Node* expression, const TupleConversionMap* from_root = nullptr) const;
+  void add_unknown_generated(Relation relation);
+  bool can_place_rows(Relation relation) const;
   Leaf& add_leaf(ResultRelInfo* info);
   void prepare_constraints(Leaf& leaf) const;
   ErrorData* find_violation(Leaf& leaf, MemoryContext keep);
 
   Options options_;
+  bool places_rows_ = true;  // their partition can be told
   EState* estate_ = nullptr;
   ModifyTableState* state_ = nullptr;
   PartitionTupleRouting* routing_ = nullptr;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "load/strategy/delivery.h"
+#include "load/strategy/merges.h"
 #include "load/table.h"
 #include "server/screen.h"
 
@@ -12,20 +14,23 @@ Oid target_of(const Layout& layout, const RecordType& type, Oid call_target, LOC
 // them.
 class Targets final : public Screen::Examiner {
  public:
-  static constexpr int kNone = -1;
+  static constexpr int kNone = Recipients::kNone;
 
   struct Options {
-    Oid target = InvalidOid;  // of the call
     bool dry_run = false;
     int64_t load_id = 0;
+    std::map<size_t, PartitionFor> partitions{};  // that a dry run takes to be there
   };
 
-  Targets(const Layout& layout, const Options& options);
+  // `recipients` must outlive this. The tables are in their order.
+  Targets(const Layout& layout, const Recipients& recipients, const Options& options);
 
+  const Recipients& recipients() const { return recipients_; }
+  Merges& merges() { return merges_; }
   Bound& bound() { return *bound_; }
   std::deque<Table>& tables() { return tables_; }
   // The index of a record type's table, or kNone.
-  int table_of(int type) const { return table_of_type_[type]; }
+  int table_of(int type) const { return recipients_.of_type[type]; }
 
   bool must_examine(int type, const HeapTupleData& tuple, Leaf*& leaf) const override;
   ErrorData* examine(Candidate& candidate, MemoryContext keep, bool& last) override;
@@ -33,14 +38,18 @@ class Targets final : public Screen::Examiner {
   void close();
 
  private:
-  void open_relations(const Layout& layout, const Options& options);
-  void open_table(int index, const Layout& layout, const Options& options);
+  Relation open(Oid oid);
+  Destination destination_of(const Layout& layout, int type, const Options& options);
+  bool may_postpone_indexes() const;
+  void open_table(int index, const Layout& layout, const Options& options, bool may_postpone);
+  ErrorData* examine_row(Candidate& candidate, MemoryContext keep, bool& last);
 
-  std::vector<Relation> relations_;
-  std::vector<int> table_of_type_;
+  const Recipients& recipients_;
+  std::vector<Relation> relations_;  // the receivers, and then any other that is open
   std::vector<Leaf*> plain_leaves_;  // by type, where only a NULL can be wrong with a row
   std::optional<Bound> bound_;
   std::deque<Table> tables_;
+  Merges merges_;
 };
 
 }  // namespace fixedwidth

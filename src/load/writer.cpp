@@ -25,6 +25,7 @@ const TupleTableSlotOps& lending_slot() {
 }  // namespace
 
 void Writer::begin() {
+  if (table_.options().staged) return;
   command_ = table_.estate()->es_output_cid = GetCurrentCommandId(true);
   nudged_at_ = GetXLogInsertRecPtr();
   table_.state()->mt_transition_capture = MakeTransitionCaptureState(
@@ -33,8 +34,10 @@ void Writer::begin() {
 }
 
 void Writer::prepare_bulk(Leaf& leaf) {
-  if (leaf.first_new_block == InvalidBlockNumber)
+  if (leaf.first_new_block == InvalidBlockNumber) {
     leaf.first_new_block = RelationGetNumberOfBlocks(leaf.relation());
+    if (indexer_ != nullptr) indexer_->adopt(table_, leaf);
+  }
   // Free space is used first. Once the table grows there is none, and asking again for each page would be in
   // vain.
   const BlockNumber block = RelationGetTargetBlock(leaf.relation());
@@ -68,7 +71,8 @@ void Writer::flush_to_relay(Leaf& leaf) {
 void Writer::flush(Leaf& leaf) {
   EState* estate = table_.estate();
   const TriggerDesc* triggers = leaf.info->ri_TrigDesc;
-  const bool follows_up = leaf.info->ri_NumIndices > 0 || table_.state()->mt_transition_capture != nullptr ||
+  const bool follows_up = leaf.info->ri_NumIndices > 0 || leaf.postponed != nullptr ||
+                          table_.state()->mt_transition_capture != nullptr ||
                           (triggers != nullptr && triggers->trig_insert_after_row);
   while (slots_.size() < std::min(leaf.pending.size(), kTuplesAtOnce)) {
 #pragma GCC diagnostic push
@@ -97,6 +101,7 @@ void Writer::flush(Leaf& leaf) {
       record_ = rows[i].record;
       rows[i].tuple->t_self = slots_[i].base.tts_tid;
       ExecStoreHeapTuple(rows[i].tuple, leaf.slot, false);
+      if (leaf.postponed != nullptr) indexer_->note(leaf, record_);
       ResetPerTupleExprContext(estate);
       after_insert(leaf, leaf.info->ri_NumIndices > 0
                              ? compat::insert_index_entries(leaf.info, leaf.slot, estate)
@@ -116,7 +121,7 @@ void Writer::after_insert(Leaf& leaf, List* rechecks) {
   list_free(rechecks);
 }
 
-Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple) {
+Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple, uint32_t record) {
   EState* estate = table_.estate();
   ResultRelInfo* info = leaf.info;
   CHECK_FOR_INTERRUPTS();
@@ -144,6 +149,7 @@ Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple) {
     table_tuple_insert(leaf.relation(), leaf.slot, command_, leaf.options, leaf.bulk);
     if (info->ri_NumIndices > 0) rechecks = compat::insert_index_entries(info, leaf.slot, estate);
   }
+  if (leaf.postponed != nullptr) indexer_->note(leaf, record);
   after_insert(leaf, rechecks);
   nudge_wal_writer();
   return {true};
@@ -187,6 +193,7 @@ ErrorData* Writer::insert_unless_duplicate(Leaf& leaf, List*& rechecks) {
 }
 
 void Writer::end() {
+  if (table_.options().staged) return;
   flush();
   for (Leaf& leaf : table_.leaves()) {
     if (leaf.bulk != nullptr) FreeBulkInsertState(std::exchange(leaf.bulk, nullptr));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "load/table.h"
+#include "load/index/indexer.h"
 
 namespace fixedwidth {
 
@@ -10,7 +10,7 @@ class Writer {
  public:
   static constexpr uint32_t kNoRecord = UINT32_MAX;
 
-  explicit Writer(Table& table) : table_(table) {}
+  explicit Writer(Table& table, Indexer* indexer = nullptr) : table_(table), indexer_(indexer) {}
 
   // Fires the BEFORE STATEMENT triggers.
   void begin();
@@ -33,7 +33,7 @@ class Writer {
   };
 
   // For any other leaf. The result lasts until the next call.
-  Result insert(Leaf& leaf, HeapTuple tuple);
+  Result insert(Leaf& leaf, HeapTuple tuple, uint32_t record = kNoRecord);
 
   // Queues the AFTER STATEMENT triggers.
   void end();
@@ -57,6 +57,7 @@ class Writer {
   void nudge_wal_writer();
 
   Table& table_;
+  Indexer* indexer_;
   CommandId command_ = InvalidCommandId;
   std::vector<Leaf*> waiting_;
   size_t bulk_states_ = 0;

@@ -1,6 +1,6 @@
 #include "pipeline/pipeline.h"
 
-#include <csignal>
+#include "common/threads.h"
 
 #include "common/limits.h"
 #include "common/text.h"
@@ -74,17 +74,13 @@ void Pipeline::open_inputs(Lock& lock) {
 // Signals are for the backend, so threads start with all of them blocked. Those that cannot start are done
 // without.
 void Pipeline::start_threads() {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
   threads_.reserve(options_.threads);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const SignalsBlocked blocked;
   try {
     for (; options_.threads > 0; --options_.threads) threads_.emplace_back(&Pipeline::serve, this);
   } catch (const std::exception&) {
     options_.threads = 0;
   }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 bool Pipeline::has_work() const {

@@ -100,8 +100,9 @@ void RowMaker::bind_field(int index, const Destination& destination) {
   const Field& field = type_.fields[index];
   const std::string place = place_of(type_, field);
   SqlType& type = field_types_[index];
-  if (field.load && destination.descriptor != nullptr) {
-    const int attribute = attributes_by_field_[index] = find_attribute(field, destination);
+  if (index == destination.lent.first || (field.load && destination.descriptor != nullptr)) {
+    const int attribute = attributes_by_field_[index] =
+        field.load ? find_attribute(field, destination) : destination.lent.second;
     const FormData_pg_attribute& column = *TupleDescAttr(descriptor_, attribute);
     if (std::exchange(fields_by_attribute_[attribute], index) >= 0)
       throw spec_error(place, "two fields go to this column");
@@ -201,7 +202,11 @@ void RowMaker::bind_default(int attribute, const Destination& destination, Attri
   bound.shape = type.shape;
   bound.shape.packable = column.attstorage != TYPSTORAGE_PLAIN;
   pg::call([&] {
-    Node* value = build_column_default(destination.table, attribute + 1);
+    if (destination.no_defaults) return unknown_.push_back(attribute);
+    Relation other = destination.defaults;
+    Node* value = other == nullptr ? build_column_default(destination.table, attribute + 1)
+                                   : build_column_default(
+                                         other, get_attnum(RelationGetRelid(other), NameStr(column.attname)));
     if (value == nullptr) return;
     if (IsA(value, CoerceToDomain)) value = reinterpret_cast<Node*>(castNode(CoerceToDomain, value)->arg);
     Expr* planned = expression_planner(reinterpret_cast<Expr*>(value));

@@ -105,6 +105,41 @@ inline bool sorts_as_c(Oid collation) {
 #endif
 }
 
+inline bool owns_table(Oid table) {
+#if PG_VERSION_NUM >= 160000
+  return object_ownercheck(RelationRelationId, table, GetUserId());
+#else
+  return pg_class_ownercheck(table, GetUserId());
+#endif
+}
+
+// Empty. The old one goes at the commit.
+inline void give_new_file(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  RelationSetNewRelfilenumber(relation, relation->rd_rel->relpersistence);
+#else
+  RelationSetNewRelfilenode(relation, relation->rd_rel->relpersistence);
+#endif
+}
+
+// The subtransaction that made the relation's file, if this transaction did.
+inline SubTransactionId maker_of_file(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  return std::max(relation->rd_createSubid, relation->rd_newRelfilelocatorSubid);
+#else
+  return std::max(relation->rd_createSubid, relation->rd_newRelfilenodeSubid);
+#endif
+}
+
+inline void reindex(Oid index, char persistence) {
+  ReindexParams options{};
+#if PG_VERSION_NUM >= 170000
+  reindex_index(nullptr, index, false, persistence, &options);
+#else
+  reindex_index(index, false, persistence, &options);
+#endif
+}
+
 inline void parse_type(const char* name, Oid* type, int32* modifier) {
   parseTypeString(name, type, modifier, {});
 }

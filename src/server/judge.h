@@ -30,6 +30,12 @@ class Judge {
   // Throws when this stops the load.
   void reject(const Batch& batch, const Row& row, const Problem& problem);
 
+  // Rejects a record that was accepted before.
+  void revoke(const Batch& batch, const Row& row, const Problem& problem) {
+    --accepted_;
+    reject(batch, row, problem);
+  }
+
   // At the end of the input. Without `saw_all`, good records may have been dropped unseen.
   void finish(bool saw_all = true) const;
 

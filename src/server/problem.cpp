@@ -42,7 +42,8 @@ ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& prob
   if (words.value && !words.value->empty() && words.problem.find(*words.value) == std::string::npos) {
     error.message = join(error.message, ", for the value ", pg::message_text(quote(*words.value)));
   }
-  error.detail = join(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
+  if (!chunk.record(problem.flaw.record).empty())
+    error.detail = join(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
   // The server's own hint for a value is about settings, such as DateStyle, that do not apply here.
   if (ERRCODE_TO_CATEGORY(error.sqlerrcode) == ERRCODE_DATA_EXCEPTION && !words.hint.empty()) {
     error.hint = pg::message_text(words.hint);

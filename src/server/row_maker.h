@@ -8,12 +8,15 @@ namespace fixedwidth {
 
 // Where the rows of one record type go.
 struct Destination {
-  TupleDesc descriptor = nullptr;  // null when they are only read
-  std::string name;                // for messages: `table "t"`
-  Relation table = nullptr;        // of a load: it gives defaults, and takes ready-formed tuples
-  bool dry_run = false;            // volatile defaults are not computed
-  std::vector<bool> needed;        // of a scan, by attribute; empty for all
-  bool skipped = false;            // a scan reads another type
+  TupleDesc descriptor = nullptr;    // null when they are only read
+  std::string name;                  // for messages: `table "t"`
+  Relation table = nullptr;          // of a load: it gives defaults, and takes ready-formed tuples
+  bool dry_run = false;              // volatile defaults are not computed
+  bool no_defaults = false;          // none is, since the row may be an update
+  Relation defaults = nullptr;       // gives them in the table's place, by the columns' names
+  std::pair<int, int> lent{-1, -1};  // a field that is not loaded, and an attribute that it fills after all
+  std::vector<bool> needed;          // of a scan, by attribute; empty for all
+  bool skipped = false;              // a scan reads another type
 };
 
 // The server's side of one record type. It binds the fields to their destination once, and then finishes what
@@ -48,7 +51,7 @@ class RowMaker {
   bool is_easy(const Row& row) const { return easy_ && row.complete; }
   bool has_easy_rows() const { return easy_; }
   bool has_volatile_defaults() const { return !defaults_.empty(); }
-  // The attributes that a dry run leaves NULL.
+  // The attributes that are left NULL in place of their defaults.
   const std::vector<int>& unknown() const { return unknown_; }
   // Whether a default may read the rows before it.
   bool needs_earlier_rows() const { return needs_earlier_rows_; }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "load/history.h"
+#include "load/strategy/recipients.h"
+
+namespace fixedwidth {
+
+// What each file gave each table. What a merge makes of a record is known only at the end, so its entries
+// wait.
+class Accounts {
+ public:
+  Accounts(const Recipients& recipients, History& history);
+
+  // Staged records count as skipped, until one of the next two says otherwise.
+  void add(size_t table, const History::Entry& entry);
+  void count_written(size_t table, size_t file, uint64_t rows);
+  void count_rejected(size_t table, size_t file);
+
+  // Refuses fewer rows than `min_rows`.
+  void check_rows() const;
+
+  // Hands the entries that waited to the history, and returns the sum of all.
+  Counts close();
+
+ private:
+  struct Account {
+    uint64_t good_records = 0;
+    std::vector<History::Entry> waiting;  // by file
+  };
+
+  void record(const History::Entry& entry);
+
+  const Recipients& recipients_;
+  History& history_;
+  std::vector<Account> accounts_;
+  Counts total_;
+};
+
+}  // namespace fixedwidth

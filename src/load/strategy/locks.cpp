@@ -1,0 +1,109 @@
+#include "load/strategy/locks.h"
+
+#include <map>
+
+#include "load/strategy/relatives.h"
+#include "server/compat.h"
+
+extern "C" {
+#include <catalog/catalog.h>
+#include <catalog/objectaddress.h>
+}
+
+namespace fixedwidth {
+namespace {
+
+bool rebuilds_on_request(const Recipient& recipient) {
+  return recipient.writing.indexes == Indexing::Rebuild && !recipient.staged;
+}
+
+LOCKMODE lock_for(const Recipient& recipient) {
+  if (recipient.is(Strategy::Swap)) return ExclusiveLock;
+  if (recipient.is(Strategy::Attach)) return ShareUpdateExclusiveLock;
+  if (recipient.is(Strategy::Overwrite) || rebuilds_on_request(recipient)) return AccessExclusiveLock;
+  // What a merge has found in the table must stay true until it writes.
+  return recipient.is(Strategy::Append) ? RowExclusiveLock : ShareRowExclusiveLock;
+}
+
+// The statements that follow check each column.
+void check_privileges(const Recipient& recipient) {
+  const Oid table = recipient.target;
+  const Writing& writing = recipient.writing;
+  const auto refuse = [&](AclResult why) {
+    aclcheck_error(why, get_relkind_objtype(get_rel_relkind(table)), get_rel_name(table));
+  };
+  const auto require = [&](AclMode right) {
+    const bool by_column = (right & ACL_ALL_RIGHTS_COLUMN) != 0;
+    if (pg_class_aclcheck(table, GetUserId(), right) != ACLCHECK_OK &&
+        !(by_column && pg_attribute_aclcheck_all(table, GetUserId(), right, ACLMASK_ANY) == ACLCHECK_OK)) {
+      refuse(ACLCHECK_NO_PRIV);
+    }
+  };
+  if (get_rel_persistence(table) != RELPERSISTENCE_TEMP || recipient.is(Strategy::Attach))
+    PreventCommandIfReadOnly("fixedwidth_load");
+  if (lock_for(recipient) == RowExclusiveLock) return;
+  if (IsCatalogRelationOid(table)) {
+    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+            errmsg("permission denied: \"%s\" is a system catalog", get_rel_name(table)));
+  }
+  if ((recipient.is(Strategy::Attach) || rebuilds_on_request(recipient)) && !compat::owns_table(table))
+    refuse(ACLCHECK_NOT_OWNER);
+  if (!recipient.is(Strategy::Attach)) require(ACL_INSERT);
+  if (writing.replaces_all()) require(ACL_TRUNCATE);
+  if (writing.upserts()) require(ACL_UPDATE);
+  if (writing.deletes() && !writing.truncates_partitions()) require(ACL_DELETE);
+}
+
+// By the path from the top of its partition tree, which is the order in which the server locks too.
+class LockPlan {
+ public:
+  void add(Oid table, LOCKMODE mode) {
+    std::vector<Oid> path;
+    for (const Oid ancestor : ancestors_of(table)) {
+      path.push_back(ancestor);
+      raise(path, RowShareLock);
+    }
+    path.push_back(table);
+    raise(path, mode);
+  }
+
+  void take() const {
+    for (const auto& [path, mode] : modes_) {
+      pg::call(LockRelationOid, path.back(), mode);
+      if (mode > ShareUpdateExclusiveLock) family_of(path.back(), mode);
+    }
+  }
+
+ private:
+  void raise(const std::vector<Oid>& path, LOCKMODE mode) { modes_[path] = std::max(modes_[path], mode); }
+
+  std::map<std::vector<Oid>, LOCKMODE> modes_;
+};
+
+void lock(const Recipients& recipients) {
+  LockPlan plan;
+  for (const Recipient& recipient : recipients.all) {
+    pg::call([&] { check_privileges(recipient); });
+    plan.add(recipient.target, lock_for(recipient));
+    // Checking a foreign key locks the table at its other end.
+    for (const Oid parent : parents_by_foreign_key(recipient.target)) plan.add(parent, RowShareLock);
+    if (recipient.writing.only_adds()) continue;
+    for (const Oid child : children_by_foreign_key(recipient.target)) plan.add(child, RowShareLock);
+  }
+  plan.take();
+}
+
+}  // namespace
+
+Recipients lock_recipients(const Layout& layout, Oid call_target) {
+  Recipients recipients(layout, call_target);
+  for (;;) {
+    lock(recipients);
+    // While we waited, a name may have gone to another table.
+    Recipients now(layout, call_target);
+    if (std::ranges::equal(now.all, recipients.all, {}, &Recipient::target, &Recipient::target)) return now;
+    recipients = std::move(now);
+  }
+}
+
+}  // namespace fixedwidth

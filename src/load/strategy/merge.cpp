@@ -1,0 +1,135 @@
+#include "load/strategy/merge.h"
+
+#include "load/strategy/sql.h"
+#include "load/table.h"
+#include "server/subtransaction.h"
+
+namespace fixedwidth {
+namespace {
+
+// A statement that fails does not say for which row. Its rows are tried again in this many parts, and so on.
+constexpr uint64_t kParts = 8;
+
+template <typename Visit>
+void for_each_part(Rows& rows, Visit visit) {
+  const uint64_t size = (rows.size() + kParts - 1) / kParts;
+  rows.rewind();
+  for (uint64_t done = 0; done < rows.size(); done += size) {
+    Rows part = rows.take(size);
+    visit(part);
+    part.close();
+  }
+}
+
+bool same_text(const char* a, const char* b) {
+  return a == nullptr || b == nullptr ? a == b : strcmp(a, b) == 0;
+}
+
+// A row may refer to one in a later part, so a part can fail for a reason that the whole did not have.
+bool is_same_fault(const ErrorData& a, const ErrorData& b) {
+  return a.sqlerrcode == b.sqlerrcode &&
+         (a.sqlerrcode != ERRCODE_FOREIGN_KEY_VIOLATION || same_text(a.detail, b.detail));
+}
+
+}  // namespace
+
+Merge::Merge(const Layout& layout, int type, const RowMaker& maker, Relation relation, int table)
+    : layout_(layout),
+      type_(type),
+      writing_(layout.types[type].writing),
+      table_(table),
+      relation_(RelationGetRelid(relation)),
+      columns_(relation, layout.types[type], maker),
+      stage_(RelationGetDescr(relation), columns_, writing_.upserts(), layout.on_error == OnError::Reject) {
+  if (writing_.strategy != Strategy::OverwriteByPartition) required_ = columns_.key;
+  if (columns_.timestamp) required_.push_back(*columns_.timestamp);
+}
+
+const MergeColumn* Merge::missing_value(const HeapTupleData& tuple) const {
+  if (!HeapTupleHasNulls(&tuple)) return nullptr;
+  const auto found = std::ranges::find_if(required_, [&](const MergeColumn& column) {
+    return att_isnull(column.attribute, tuple.t_data->t_bits);
+  });
+  return found == required_.end() ? nullptr : &*found;
+}
+
+void Merge::add(Candidate& candidate, Place place, const Chunk& chunk) {
+  if (first_ == 0) first_ = place;
+  last_ = place;
+  stage_.add(&candidate.tuple, place, chunk, candidate.row->record);
+  if (writing_.truncates_partitions()) partitions_.insert(RelationGetRelid(candidate.leaf->relation()));
+}
+
+void Merge::remove_old_rows(std::vector<Oid>& to_truncate) {
+  statements_.emplace(relation_, writing_.strategy, columns_, stage_.facts());
+  to_truncate.insert(to_truncate.end(), partitions_.begin(), partitions_.end());
+  if (writing_.deletes() && !writing_.truncates_partitions())
+    sql::change(statements_->deletion(), stage_.rows(), relation_);
+}
+
+void Merge::write(const Audience& audience) {
+  writing_statements_ = statements_->writing();
+  Rows rows = stage_.rows();
+  if (writing_.upserts()) {
+    rows = sql::select(statements_->changes(), rows, relation_);
+    stage_.rows().close();
+  }
+  write(rows, audience);
+  rows.close();
+}
+
+ErrorData* Merge::attempt(const Rows& rows, uint64_t& written) const {
+  return pg::attempt_rows([&] {
+    for (const std::string& statement : writing_statements_)
+      written = sql::change(statement, rows, relation_);
+  });
+}
+
+void Merge::write(Rows& rows, const Audience& audience) {
+  uint64_t written = 0;
+  ErrorData* error = attempt(rows, written);
+  if (error == nullptr) return credit(rows, written, audience);
+  const bool rejectable = layout_.on_error == OnError::Reject && pg::is_data_error(*error) &&
+                          error->sqlerrcode != ERRCODE_FOREIGN_KEY_VIOLATION;
+  if (!rejectable || rows.size() == 0) blame(rows, error, audience);
+  if (rows.size() > 1) return for_each_part(rows, [&](Rows& part) { write(part, audience); });
+
+  rows.rewind();
+  Batch batch;
+  batch.chunk = stage_.record_of(rows.next(), audience.places);
+  const Row row{0, 0, 0, static_cast<uint16_t>(type_), Row::Form::Bad, false, 0};
+  audience.judge.revoke(batch, row, {{Outcome::Deferred, 0, type_}, error});
+  audience.accounts.count_rejected(table_, batch.chunk.origin->number);
+}
+
+void Merge::blame(Rows& rows, ErrorData* error, const Audience& audience) {
+  if (rows.size() == 1) {
+    rows.rewind();
+    char* const own_hint = error->hint;
+    located(audience.describer, stage_.record_of(rows.next(), audience.places),
+            {{Outcome::Deferred, 0, type_}, error});
+    if (error->sqlerrcode == ERRCODE_FOREIGN_KEY_VIOLATION) error->hint = own_hint;
+    throw pg::ServerError(error);
+  }
+  for_each_part(rows, [&](Rows& part) {
+    uint64_t written = 0;
+    ErrorData* found = attempt(part, written);
+    if (found == nullptr) return;
+    if (is_same_fault(*error, *found)) blame(part, found, audience);
+    throw pg::ServerError(error);
+  });
+  throw pg::ServerError(error);
+}
+
+// Where a trigger has dropped rows, the statement does not tell which. They are taken to be the last.
+void Merge::credit(Rows& rows, uint64_t written, const Audience& audience) const {
+  written = std::min(written, rows.size());
+  if (written == 0) return;
+  const Places& places = audience.places;
+  if (places.file_of(first_) == places.file_of(last_))
+    return audience.accounts.count_written(table_, places.file_of(first_), written);
+  for (rows.rewind(); written > 0; --written)
+    audience.accounts.count_written(table_, places.file_of(stage_.place_of(rows.next())), 1);
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <set>
+
+#include "load/accounts.h"
+#include "load/strategy/stage.h"
+#include "server/judge.h"
+
+namespace fixedwidth {
+
+// Stages the rows that fill the same columns of one table, and then writes them with set-based SQL.
+class Merge {
+ public:
+  // Where what became of the records is reported.
+  struct Audience {
+    const Places& places;
+    Describer& describer;
+    Judge& judge;
+    Accounts& accounts;
+  };
+
+  Merge(const Layout& layout, int type, const RowMaker& maker, Relation relation, int table);
+
+  int table() const { return table_; }
+  Oid relation() const { return relation_; }
+
+  // The column of the key or timestamp that is NULL in a row of the target, if any.
+  const MergeColumn* missing_value(const HeapTupleData& tuple) const;
+
+  // May longjmp.
+  void add(Candidate& candidate, Place place, const Chunk& chunk);
+
+  // In this order, after the last row.
+  void remove_old_rows(std::vector<Oid>& to_truncate);
+  void write(const Audience& audience);
+
+ private:
+  void write(Rows& rows, const Audience& audience);
+  ErrorData* attempt(const Rows& rows, uint64_t& written) const;
+  [[noreturn]] void blame(Rows& rows, ErrorData* error, const Audience& audience);
+  void credit(Rows& rows, uint64_t written, const Audience& audience) const;
+
+  const Layout& layout_;
+  int type_;
+  const Writing& writing_;
+  int table_;
+  Oid relation_;
+  MergeColumns columns_;
+  std::vector<MergeColumn> required_;
+  Stage stage_;
+  std::set<Oid> partitions_;
+  Place first_ = 0;
+  Place last_ = 0;
+  std::optional<Statements> statements_;
+  std::vector<std::string> writing_statements_;
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "server/guard.h"
+
+namespace fixedwidth {
+
+// Rows that SQL can read as a table. They need no privilege and no catalog entry, and spill past work_mem.
+// `close` frees them; after an error the transaction does.
+class Rows {
+ public:
+  explicit Rows(TupleDesc descriptor);
+
+  TupleDesc descriptor() const { return slot_->tts_tupleDescriptor; }
+  Tuplestorestate* store() const { return store_; }
+  uint64_t size() const { return tuplestore_tuple_count(store_); }
+
+  // Reading, once all are there. `next` returns null at the end, and its row lasts until the next call.
+  void rewind();
+  TupleTableSlot* next();
+
+  // A copy of the next rows, as many as there are up to `count`.
+  Rows take(uint64_t count);
+
+  void close();
+
+ private:
+  Tuplestorestate* store_ = nullptr;
+  TupleTableSlot* slot_ = nullptr;
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,146 @@
+#include "load/strategy/sql.h"
+
+#include "load/strategy/relatives.h"
+
+extern "C" {
+#include <executor/tstoreReceiver.h>
+#include <utils/plancache.h>
+}
+
+namespace fixedwidth::sql {
+namespace {
+
+void set(const char* setting, const char* value) {
+  set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
+// The planner has no statistics of our rows, and often none of the table's. Were it to expect one row of the
+// table and find a million, a nested loop would never end; and with so many rows, a loop has nothing to win.
+bool must_avoid_loops(const Rows& rows, Oid table) {
+  constexpr uint64_t kFewRows = 100;
+  if (rows.size() <= kFewRows) return false;
+  uint64_t blocks = 0;
+  for (const Oid member : family_of(table)) {
+    blocks += pg::call([&] {
+      Relation relation = table_open(member, AccessShareLock);
+      const BlockNumber own = relation->rd_tableam != nullptr ? RelationGetNumberOfBlocks(relation) : 0;
+      table_close(relation, NoLock);
+      return own;
+    });
+  }
+  return rows.size() > blocks;
+}
+
+SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
+  auto* relation = static_cast<EphemeralNamedRelation>(palloc0(sizeof(EphemeralNamedRelationData)));
+  relation->md.name = const_cast<char*>(kRows);
+  relation->md.tupdesc = rows.descriptor();
+  relation->md.enrtype = ENR_NAMED_TUPLESTORE;
+  relation->md.enrtuples = static_cast<double>(rows.size());
+  relation->reldata = rows.store();
+  SPI_register_relation(relation);
+
+  // These must not reach the statements of triggers, so the plan is made now and found again when it runs.
+  const int level = NewGUCNestLevel();
+  set("jit", "off");
+  if (avoids_loops) set("enable_nestloop", "off");
+  SPIPlanPtr prepared = SPI_prepare(text, 0, nullptr);
+  ReleaseCachedPlan(SPI_plan_get_cached_plan(prepared), nullptr);
+  AtEOXact_GUC(true, level);
+  return prepared;
+}
+
+// Our statement is long, and tells a user nothing.
+void hide(const std::string& statement, ErrorData& error) {
+  const std::string_view context = error.context != nullptr ? error.context : "";
+  const size_t at = context.rfind(statement);
+  if (at == std::string_view::npos) return;
+  const size_t before = context.rfind('\n', at);
+  const size_t after = context.find('\n', at + statement.size());
+  std::string rest(context.substr(0, before == std::string_view::npos ? 0 : before));
+  if (after != std::string_view::npos) rest += context.substr(after + (rest.empty() ? 1 : 0));
+  error.context = rest.empty() ? nullptr : pg::call(pstrdup, rest.c_str());
+}
+
+// `execute` may longjmp.
+template <typename Execute>
+uint64_t with_plan(const std::string& text, const Rows& rows, Oid table, Execute execute) {
+  const bool avoids_loops = must_avoid_loops(rows, table);
+  try {
+    return pg::call([&] {
+      SPI_connect();
+      const int level = NewGUCNestLevel();
+      if (maintenance_work_mem > work_mem) set("work_mem", psprintf("%d", maintenance_work_mem));
+      SPIPlanPtr prepared = plan(text.c_str(), rows, avoids_loops);
+      CommandCounterIncrement();
+      const uint64_t result = execute(prepared);
+      AtEOXact_GUC(true, level);
+      SPI_finish();
+      return result;
+    });
+  } catch (const pg::ServerError& error) {
+    hide(text, *error.data);
+    throw;
+  }
+}
+
+void require_success(int code) {
+  if (code < 0) elog(ERROR, "could not run a statement: %s", SPI_result_code_string(code));
+}
+
+}  // namespace
+
+std::string identifier(const char* name) { return pg::call(quote_identifier, name); }
+
+std::string literal(const char* value) { return pg::call(quote_literal_cstr, value); }
+
+std::string table_name(Oid table) {
+  return pg::call([&] {
+    return quote_qualified_identifier(get_namespace_name_or_temp(get_rel_namespace(table)),
+                                      get_rel_name(table));
+  });
+}
+
+void run(const std::string& statement) {
+  pg::call([&] {
+    SPI_connect();
+    require_success(SPI_execute(statement.c_str(), false, 0));
+    SPI_finish();
+  });
+}
+
+void truncate(std::span<const Oid> tables) {
+  if (!tables.empty()) run("TRUNCATE " + join(tables, ", ", table_name));
+}
+
+Rows select(const std::string& query, const Rows& rows, Oid table) {
+  const Rows result(rows.descriptor());
+  MemoryContext home = CurrentMemoryContext;
+  with_plan(query, rows, table, [&](SPIPlanPtr prepared) {
+    SPIExecuteOptions options{};
+    options.read_only = true;
+    options.dest = CreateDestReceiver(DestTuplestore);
+    SetTuplestoreDestReceiverParams(options.dest, result.store(), home, false, nullptr, nullptr);
+    PushActiveSnapshot(GetLatestSnapshot());
+    require_success(SPI_execute_plan_extended(prepared, &options));
+    PopActiveSnapshot();
+    return SPI_processed;
+  });
+  return result;
+}
+
+uint64_t change(const std::string& statement, const Rows& rows, Oid table) {
+  return with_plan(statement, rows, table, [](SPIPlanPtr prepared) -> uint64_t {
+    // To change a row that the transaction's own snapshot cannot see is then a serialization failure.
+    Snapshot own = IsolationUsesXactSnapshot() ? RegisterSnapshot(GetTransactionSnapshot()) : InvalidSnapshot;
+    const int code =
+        SPI_execute_snapshot(prepared, nullptr, nullptr, GetLatestSnapshot(), own, false, true, 0);
+    UnregisterSnapshot(own);
+    require_success(code);
+    if (code != SPI_OK_SELECT) return SPI_processed;
+    bool is_null = false;
+    return DatumGetInt64(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null));
+  });
+}
+
+}  // namespace fixedwidth::sql

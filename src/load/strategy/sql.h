@@ -1,0 +1,40 @@
+#pragma once
+
+// Statements run as the caller. Their text is in the server's encoding, and depends on no search_path.
+
+#include <span>
+
+#include "load/strategy/rows.h"
+
+namespace fixedwidth::sql {
+
+// What a statement calls the rows that it is given.
+inline constexpr const char* kRows = "fixedwidth_rows";
+
+std::string identifier(const char* name);
+std::string literal(const char* value);
+std::string table_name(Oid table);
+
+// `piece` of each item, with `between` them.
+template <typename Items, typename Piece>
+std::string join(const Items& items, std::string_view between, Piece piece) {
+  std::string text;
+  for (const auto& item : items) text.append(text.empty() ? "" : between).append(std::invoke(piece, item));
+  return text;
+}
+
+// A statement that reads no rows of ours.
+void run(const std::string& statement);
+
+// In one statement, so that foreign keys between them are no obstacle. It never cascades.
+void truncate(std::span<const Oid> tables);
+
+// The next two see all that was committed before the load had its locks, whatever the isolation level.
+
+// The result of a query over `rows` and `table`, with the columns of `rows`.
+Rows select(const std::string& query, const Rows& rows, Oid table);
+
+// Returns the rows that it changed, or the number that it selects.
+uint64_t change(const std::string& statement, const Rows& rows, Oid table);
+
+}  // namespace fixedwidth::sql

@@ -1,0 +1,106 @@
+#include "load/strategy/stage.h"
+
+#include "server/encoding.h"
+
+namespace fixedwidth {
+namespace {
+
+// The columns after the loaded ones.
+enum Extra : uint8_t { kPlace, kByteOffset, kRecord, kKnown };
+constexpr std::pair<const char*, Oid> kExtras[] = {
+    {"place", INT8OID}, {"byte_offset", INT8OID}, {"record", BYTEAOID}, {"known", BOOLOID}};
+
+TupleDesc describe_rows(const MergeColumns& columns) {
+  TupleDesc descriptor =
+      CreateTemplateTupleDesc(static_cast<int>(columns.loaded.size() + std::size(kExtras)));
+  AttrNumber number = 0;
+  for (const MergeColumn& column : columns.loaded) {
+    TupleDescInitEntry(descriptor, ++number, column.staged_name.c_str(), column.form.atttypid,
+                       column.form.atttypmod, 0);
+    TupleDescInitEntryCollation(descriptor, number, column.form.attcollation);
+  }
+  for (const auto& [name, type] : kExtras) TupleDescInitEntry(descriptor, ++number, name, type, -1, 0);
+  return descriptor;
+}
+
+}  // namespace
+
+Stage::Stage(TupleDesc table, const MergeColumns& columns, bool must_find_repeats, bool keeps_records)
+    : columns_(columns),
+      keeps_records_(keeps_records),
+      rows_(pg::call([&] { return describe_rows(columns); })),
+      source_(
+          pg::call([&] { return MakeSingleTupleTableSlot(CreateTupleDescCopy(table), &TTSOpsHeapTuple); })),
+      staged_(pg::call([&] {
+        return ExecStoreAllNullTuple(MakeSingleTupleTableSlot(rows_.descriptor(), &TTSOpsVirtual));
+      })),
+      has_null_(columns.key.size()) {
+  for (const MergeColumn& column : columns.key) {
+    TypeCacheEntry* type = pg::call(lookup_type_cache, column.form.atttypid,
+                                    TYPECACHE_EQ_OPR | TYPECACHE_HASH_EXTENDED_PROC_FINFO);
+    hashers_.push_back(&type->hash_extended_proc_finfo);
+    must_find_repeats = must_find_repeats && OidIsValid(type->hash_extended_proc);
+  }
+  if (!must_find_repeats) hashers_.clear();
+}
+
+void Stage::add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record) {
+  slot_getallattrs(ExecStoreHeapTuple(tuple, source_, false));
+  note_key();
+  Datum* values = staged_->tts_values;
+  bool* nulls = staged_->tts_isnull;
+  for (const MergeColumn& column : columns_.loaded) {
+    *values++ = source_->tts_values[column.attribute];
+    *nulls++ = source_->tts_isnull[column.attribute];
+  }
+  values[kPlace] = place;
+  nulls[kPlace] = false;
+  if (keeps_records_) {
+    record_.resize(VARHDRSZ);
+    record_.append(chunk.record(record));
+    SET_VARSIZE(record_.data(), record_.size());
+    values[kRecord] = PointerGetDatum(record_.data());
+    values[kByteOffset] = chunk.offset + chunk.records[record].begin;
+    nulls[kRecord] = nulls[kByteOffset] = false;
+  }
+  tuplestore_putvalues(rows_.store(), rows_.descriptor(), staged_->tts_values, staged_->tts_isnull);
+}
+
+// Where no two hashes are equal, the rows need no sorting to find one for each key.
+void Stage::note_key() {
+  Datum hash = 0;
+  for (size_t i = 0; i < columns_.key.size(); ++i) {
+    const MergeColumn& column = columns_.key[i];
+    if (source_->tts_isnull[column.attribute]) {
+      has_null_[i] = true;
+    } else if (!hashers_.empty()) {
+      hash = FunctionCall2Coll(hashers_[i], column.form.attcollation, source_->tts_values[column.attribute],
+                               hash);
+    }
+  }
+  if (hashers_.empty()) return;
+  hashes_.push_back(hash);
+  if (hashes_.size() * sizeof hash < static_cast<size_t>(maintenance_work_mem) * 1024) return;
+  hashers_.clear();
+  hashes_ = {};
+}
+
+Statements::Facts Stage::facts() {
+  std::vector<uint64_t> hashes = std::move(hashes_);
+  std::ranges::sort(hashes);
+  return {hashers_.empty() || std::ranges::adjacent_find(hashes) != hashes.end(), has_null_};
+}
+
+Place Stage::place_of(TupleTableSlot* row) const {
+  pg::call(slot_getallattrs, row);
+  return row->tts_values[columns_.loaded.size() + kPlace];
+}
+
+Chunk Stage::record_of(TupleTableSlot* row, const Places& places) const {
+  const Place place = place_of(row);
+  if (!keeps_records_) return places.recall(place);
+  const Datum* extras = row->tts_values + columns_.loaded.size();
+  return places.recall(place, extras[kByteOffset], pg::bytes_of(extras[kRecord]));
+}
+
+}  // namespace fixedwidth

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "load/places.h"
+#include "load/strategy/rows.h"
+#include "load/strategy/statements.h"
+
+namespace fixedwidth {
+
+// The rows of a merge while the input is read. They have the loaded columns, and then `place`, `byte_offset`,
+// `record` and `known`: whether the table has the key.
+class Stage {
+ public:
+  // With `keeps_records`, a row can still be rejected later.
+  Stage(TupleDesc table, const MergeColumns& columns, bool must_find_repeats, bool keeps_records);
+
+  // May longjmp.
+  void add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record);
+
+  Rows& rows() { return rows_; }
+  // Call once, after the last row.
+  Statements::Facts facts();
+
+  // Of one of these rows, or of a copy.
+  Place place_of(TupleTableSlot* row) const;
+  Chunk record_of(TupleTableSlot* row, const Places& places) const;
+
+ private:
+  void note_key();
+
+  const MergeColumns& columns_;
+  bool keeps_records_;
+  Rows rows_;
+  TupleTableSlot* source_;
+  TupleTableSlot* staged_;
+  Buffer record_;
+  std::vector<FmgrInfo*> hashers_;  // of the key's columns; none once any keys may repeat
+  std::vector<uint64_t> hashes_;
+  std::vector<bool> has_null_;
+};
+
+}  // namespace fixedwidth

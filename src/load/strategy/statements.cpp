@@ -1,0 +1,168 @@
+#include "load/strategy/statements.h"
+
+#include "common/text.h"
+#include "load/strategy/sql.h"
+
+namespace fixedwidth {
+
+using sql::join;
+using sql::kRows;
+
+Statements::Statements(Oid table, Strategy strategy, const MergeColumns& columns, Facts facts)
+    : table_(sql::table_name(table)),
+      strategy_(strategy),
+      columns_(columns),
+      facts_(std::move(facts)),
+      staged_(join(columns.loaded, ", ", &MergeColumn::in_rows) + ", s.place, s.byte_offset, s.record"),
+      now_(concat("CAST(", sql::literal(timestamptz_to_str(GetCurrentTimestamp())),
+                  " AS pg_catalog.timestamptz)")) {}
+
+std::string Statements::same_key() const {
+  size_t i = 0;
+  return join(columns_.key, " AND ", [&](const MergeColumn& column) {
+    // In arrays NULL equals NULL, and they can still be hashed.
+    return facts_.has_null[i++]
+               ? concat("ARRAY[", column.in_table(), "] OPERATOR(pg_catalog.=) ARRAY[", column.in_rows(), "]")
+               : column.equal(column.in_table(), column.in_rows());
+  });
+}
+
+// After an outer join. IS NULL would also hold for a composite key of NULLs.
+std::string Statements::is_new() const {
+  return "(" + columns_.key[0].in_table() + " IS NOT DISTINCT FROM NULL)";
+}
+
+std::string Statements::has_changed() const {
+  if (columns_.compared.empty()) return "false";
+  const auto differs = [](const MergeColumn& column) {
+    return column.differs(column.in_table(), column.in_rows());
+  };
+  return "(" + join(columns_.compared, " OR ", differs) + ")";
+}
+
+std::string Statements::needs_update() const {
+  const auto& timestamp = columns_.timestamp;
+  if (!timestamp) return has_changed();
+  return "(" + timestamp->greater(timestamp->in_rows(), timestamp->in_table()) + " IS NOT FALSE)";
+}
+
+std::string Statements::staged_key() const { return join(columns_.key, ", ", &MergeColumn::in_rows); }
+
+std::string Statements::one_for_each_key(const std::string& preference) const {
+  if (!facts_.keys_repeat) return kRows;
+  return concat("(SELECT DISTINCT ON (", staged_key(), ") * FROM ", kRows, " s ORDER BY ", staged_key(), ", ",
+                preference, ")");
+}
+
+std::string Statements::deletion() const {
+  return concat("DELETE FROM ", table_, " t WHERE EXISTS (SELECT FROM ", kRows, " s WHERE ", same_key(), ")");
+}
+
+std::string Statements::changes() const {
+  if (strategy_ == Strategy::Scd2) return new_versions();
+  const std::string winners = one_for_each_key(
+      columns_.timestamp ? columns_.timestamp->in_rows() + " DESC, s.place" : "s.place DESC");
+  // The table may have a key more than once.
+  return concat("SELECT DISTINCT ON (s.place) ", staged_, ", NOT ", is_new(), " FROM ", winners,
+                " s LEFT JOIN ", table_, " t ON ", same_key(), " WHERE ", is_new(), " OR ", needs_update(),
+                " ORDER BY s.place");
+}
+
+std::string Statements::insertion(const std::string& more_columns, const std::string& more_values) const {
+  std::vector<MergeColumn> listed = columns_.loaded;
+  std::erase_if(listed, [&](const MergeColumn& column) {
+    return columns_.valid_from && column.attribute == columns_.valid_from->attribute;
+  });
+  return concat("INSERT INTO ", table_, " (", join(listed, ", ", &MergeColumn::name), more_columns,
+                ") OVERRIDING SYSTEM VALUE SELECT ", join(listed, ", ", &MergeColumn::in_rows), more_values,
+                " FROM ", kRows, " s");
+}
+
+// One statement, so that a foreign key is checked when both parts are done. The updates run first, since they
+// may free a unique value.
+std::string Statements::upsert() const {
+  const std::string inserting = insertion() + " WHERE NOT s.known";
+  if (columns_.compared.empty()) return inserting;
+  const auto assign = [](const MergeColumn& column) { return column.name + " = " + column.in_rows(); };
+  return concat("WITH updated AS (UPDATE ", table_, " t SET ", join(columns_.compared, ", ", assign),
+                " FROM ", kRows, " s WHERE s.known AND ", same_key(), " AND ", needs_update(),
+                " RETURNING s.place), inserted AS (", inserting,
+                " RETURNING 1) SELECT (SELECT pg_catalog.count(DISTINCT place) FROM updated)",
+                " OPERATOR(pg_catalog.+) (SELECT pg_catalog.count(*) FROM inserted)");
+}
+
+std::vector<std::string> Statements::writing() const {
+  switch (strategy_) {
+    case Strategy::Scd2: return versioning();
+    case Strategy::UpsertByKey:
+    case Strategy::UpsertByKeyAndTimestamp: return {upsert()};
+    default: return {insertion()};
+  }
+}
+
+std::string Statements::moment() const { return columns_.timestamp ? columns_.timestamp->in_rows() : now_; }
+
+std::string Statements::is_current() const {
+  const MergeColumn& to = *columns_.valid_to;
+  const std::string at_open_end =
+      columns_.open_end == "NULL" ? "" : " OR " + to.equal(to.in_table(), to.cast(columns_.open_end));
+  return concat("(", to.in_table(), " IS NULL", at_open_end, ")");
+}
+
+// FROM and WHERE: the rows that are newer than all that the table knows of their key, each with the current
+// row.
+std::string Statements::unknown_versions(const std::string& rows) const {
+  const std::string joined =
+      concat(" FROM ", rows, " s LEFT JOIN ", table_, " t ON ", same_key(), " AND ", is_current());
+  if (!columns_.timestamp) return joined + " WHERE true";
+  const MergeColumn& from = *columns_.valid_from;
+  const MergeColumn& to = *columns_.valid_to;
+  const MergeColumn& timestamp = *columns_.timestamp;
+  // The stored timestamp may be finer than `valid_from`, or missing.
+  const std::string newer = concat("COALESCE(", timestamp.greater(moment(), timestamp.in_table()), ", ",
+                                   from.greater(from.cast(moment()), from.in_table()), ", true)");
+  return concat(joined, " WHERE ", newer, " AND ", from.greater(from.in_table(), from.cast(moment())),
+                " IS NOT TRUE", " AND NOT EXISTS (SELECT FROM ", table_, " t WHERE ", same_key(), " AND NOT ",
+                is_current(), " AND ", to.greater(to.in_table(), to.cast(moment())), ")");
+}
+
+std::string Statements::new_versions() const {
+  const std::string changes_table = concat("(", is_new(), " OR ", has_changed(), ")");
+  if (!columns_.timestamp || !facts_.keys_repeat) {
+    return concat("SELECT DISTINCT ON (s.place) ", staged_, ", true",
+                  unknown_versions(one_for_each_key("s.place DESC")), " AND ", changes_table,
+                  " ORDER BY s.place");
+  }
+  // A key's first version is held against the table, and each later one against the one before.
+  const std::string version = staged_key() + ", " + moment();
+  const std::string versions =
+      concat("SELECT DISTINCT ON (", version, ") ", staged_, ", ", changes_table, " AS changes",
+             unknown_versions(kRows), " ORDER BY ", version, ", s.place");
+  const std::string follows_other = join(columns_.compared, " OR ", [](const MergeColumn& column) {
+    return column.differs("pg_catalog.lag(" + column.in_rows() + ") OVER w", column.in_rows());
+  });
+  return concat("SELECT ", staged_, ", true FROM (SELECT ", staged_,
+                ", CASE WHEN pg_catalog.lag(s.place) OVER w IS NULL THEN s.changes ELSE ",
+                follows_other.empty() ? "false" : follows_other, " END AS changes FROM (", versions,
+                ") s WINDOW w AS (PARTITION BY ", staged_key(), " ORDER BY ", moment(),
+                ")) s WHERE s.changes ORDER BY ", moment(), ", s.place");
+}
+
+std::vector<std::string> Statements::versioning() const {
+  const MergeColumn& from = *columns_.valid_from;
+  const MergeColumn& to = *columns_.valid_to;
+  const bool several = columns_.timestamp && facts_.keys_repeat;
+  const std::string closing =
+      concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()), " FROM ",
+             several ? one_for_each_key(moment()) : kRows, " s WHERE ", same_key(), " AND ", is_current());
+  std::string end = to.cast(columns_.open_end);
+  if (several) {
+    end = concat("COALESCE(pg_catalog.lead(", to.cast(moment()), ") OVER (PARTITION BY ", staged_key(),
+                 " ORDER BY ", moment(), "), ", end, ")");
+  }
+  return {closing,
+          insertion(concat(", ", from.name, ", ", to.name), concat(", ", from.cast(moment()), ", ", end)) +
+              (several ? " ORDER BY " + moment() + ", s.place" : "")};
+}
+
+}  // namespace fixedwidth

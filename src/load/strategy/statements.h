@@ -1,0 +1,52 @@
+#pragma once
+
+#include "load/strategy/merge_columns.h"
+
+namespace fixedwidth {
+
+// The SQL of a merge, over the target `t` and the staged rows `s`.
+class Statements {
+ public:
+  // What staging has learnt about the rows.
+  struct Facts {
+    bool keys_repeat = true;
+    std::vector<bool> has_null;  // for each column of the key
+  };
+
+  Statements(Oid table, Strategy strategy, const MergeColumns& columns, Facts facts);
+
+  // Deletes the rows that share a staged row's key.
+  std::string deletion() const;
+
+  // Selects the staged rows that change the table, in the order to write them in.
+  std::string changes() const;
+
+  // These write any stretch of those rows. The last tells how many it wrote.
+  std::vector<std::string> writing() const;
+
+ private:
+  std::string same_key() const;
+  std::string is_new() const;
+  std::string has_changed() const;
+  std::string needs_update() const;
+  std::string staged_key() const;
+  std::string one_for_each_key(const std::string& preference) const;
+  std::string insertion(const std::string& more_columns = "", const std::string& more_values = "") const;
+  std::string upsert() const;
+
+  // Of scd2.
+  std::string moment() const;
+  std::string is_current() const;
+  std::string unknown_versions(const std::string& rows) const;
+  std::string new_versions() const;
+  std::vector<std::string> versioning() const;
+
+  std::string table_;
+  Strategy strategy_;
+  const MergeColumns& columns_;
+  Facts facts_;
+  std::string staged_;  // the columns of `s`, but for `known`
+  std::string now_;
+};
+
+}  // namespace fixedwidth

@@ -1,0 +1,32 @@
+#include "server/subtransaction.h"
+
+namespace fixedwidth::pg {
+
+ErrorData* attempt_rows(const std::function<void()>& work) {
+  MemoryContext context = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  const auto end = [&](void (*ending)()) {
+    call(ending);
+    MemoryContextSwitchTo(context);
+    CurrentResourceOwner = owner;
+  };
+  call([] { BeginInternalSubTransaction(nullptr); });
+  MemoryContextSwitchTo(context);
+  try {
+    work();
+  } catch (const ServerError& error) {
+    end(RollbackAndReleaseCurrentSubTransaction);
+    const int code = error.data->sqlerrcode;
+    if (is_data_error(*error.data) || code == ERRCODE_RAISE_EXCEPTION ||
+        code == ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+      return error.data;
+    throw;
+  } catch (...) {
+    end(RollbackAndReleaseCurrentSubTransaction);
+    throw;
+  }
+  end(ReleaseCurrentSubTransaction);
+  return nullptr;
+}
+
+}  // namespace fixedwidth::pg

@@ -1,0 +1,161 @@
+#include "sort/key_list.h"
+
+#include <array>
+#include <numeric>
+
+#include "decode/compare.h"
+
+namespace fixedwidth {
+namespace {
+
+constexpr uint64_t kTopBit = uint64_t{1} << 63;
+constexpr uint32_t kNullSize = UINT32_MAX;
+constexpr int kDigitBits = 11;
+constexpr size_t kDigits = size_t{1} << kDigitBits;
+
+// Below this, counting the digits costs more than comparing.
+constexpr size_t kFewestForRadix = 1000;
+
+// Sorted entries point all over the stored keys, so those are fetched this far ahead.
+constexpr size_t kLookAhead = 16;
+
+struct Stopped {};
+
+uint64_t prefix_of_float(double value) {
+  if (std::isnan(value)) return UINT64_MAX;
+  const auto bits = std::bit_cast<uint64_t>(value == 0 ? 0.0 : value);
+  return (bits & kTopBit) != 0 ? ~bits : bits | kTopBit;
+}
+
+uint64_t prefix_of_bytes(std::string_view bytes) {
+  uint64_t prefix = 0;
+  for (size_t i = 0; i < sizeof prefix; ++i)
+    prefix = prefix << 8 | (i < bytes.size() ? static_cast<uint8_t>(bytes[i]) : 0);
+  return prefix;
+}
+
+}  // namespace
+
+KeyList::KeyList(std::vector<KeyColumn> columns)
+    : columns_(std::move(columns)),
+      prefix_is_key_(columns_.size() == 1 && columns_[0].by_value() && columns_[0].kind != Kind::Float4 &&
+                     columns_[0].kind != Kind::Float8) {}
+
+uint64_t KeyList::prefix_of(const Key& key) const {
+  const KeyColumn& column = columns_[0];
+  if (key.is_null) return column.nulls_first ? 0 : UINT64_MAX;
+  const auto [word, bytes] = key.value;
+  uint64_t prefix = 0;
+  switch (column.kind) {
+    case Kind::Numeric: prefix = abbreviate_numeric(bytes) ^ kTopBit; break;
+    case Kind::Float4: prefix = prefix_of_float(std::bit_cast<float>(static_cast<uint32_t>(word))); break;
+    case Kind::Float8: prefix = prefix_of_float(std::bit_cast<double>(word)); break;
+    case Kind::Char: prefix = prefix_of_bytes(bytes.substr(0, bytes.find_last_not_of(' ') + 1)); break;
+    default: prefix = column.by_value() ? word ^ kTopBit : prefix_of_bytes(bytes);
+  }
+  return column.descending ? ~prefix : prefix;
+}
+
+void KeyList::add(uint64_t row, const Key* keys) {
+  if (prefix_is_key_)
+    return keys->is_null ? null_rows_.push_back(row) : entries_.push_back({prefix_of(*keys), row});
+  entries_.push_back({prefix_of(*keys), stored_.size()});
+  store(stored_.extend(sizeof row), row);
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const Value& value = keys[i].value;
+    const std::string_view bytes =
+        columns_[i].by_value()
+            ? std::string_view(reinterpret_cast<const char*>(&value.word), sizeof value.word)
+            : value.bytes;
+    store<uint32_t>(stored_.extend(sizeof(uint32_t)), keys[i].is_null ? kNullSize : bytes.size());
+    if (!keys[i].is_null) stored_.append(bytes);
+  }
+}
+
+const char* KeyList::read(const KeyColumn& column, const char* at, Key& key) {
+  const auto size = load<uint32_t>(at);
+  at += sizeof size;
+  key.is_null = size == kNullSize;
+  if (key.is_null) return at;
+  key.value = {column.by_value() ? load<uint64_t>(at) : 0, {at, size}};
+  return at + size;
+}
+
+uint64_t KeyList::get(size_t position, Key* keys) const {
+  if (prefix_is_key_) {
+    const size_t first = columns_[0].nulls_first ? null_rows_.size() : 0;
+    keys->is_null = position < first || position - first >= entries_.size();
+    if (keys->is_null) return null_rows_[position < first ? position : position - entries_.size()];
+    const auto [prefix, row] = entries_[position - first];
+    keys->value.word = (columns_[0].descending ? ~prefix : prefix) ^ kTopBit;
+    return row;
+  }
+  __builtin_prefetch(stored_.data() + entries_[std::min(position + kLookAhead, entries_.size() - 1)].rest);
+  const char* const start = stored_.data() + entries_[position].rest;
+  const char* at = start + sizeof(uint64_t);
+  for (const KeyColumn& column : columns_) at = read(column, at, *keys++);
+  return load<uint64_t>(start);
+}
+
+bool KeyList::precedes(const Entry& a, const Entry& b) const {
+  const char* at_a = stored_.data() + a.rest + sizeof(uint64_t);
+  const char* at_b = stored_.data() + b.rest + sizeof(uint64_t);
+  for (const KeyColumn& column : columns_) {
+    Key x;
+    Key y;
+    at_a = read(column, at_a, x);
+    at_b = read(column, at_b, y);
+    if (x.is_null != y.is_null) return x.is_null == column.nulls_first;
+    if (const int order = x.is_null ? 0 : compare(column.kind, x.value, y.value))
+      return (order < 0) != column.descending;
+  }
+  return a.rest < b.rest;
+}
+
+void KeyList::sort(const std::stop_token& stop) {
+  sort_by_prefix(stop);
+  if (!prefix_is_key_) sort_ties(stop);
+}
+
+// A stable radix sort, over only the bits in which the prefixes differ.
+void KeyList::sort_by_prefix(const std::stop_token& stop) {
+  if (std::ranges::is_sorted(entries_, {}, &Entry::prefix)) return;
+  if (entries_.size() < kFewestForRadix) {
+    std::ranges::stable_sort(entries_, {}, &Entry::prefix);
+    return;
+  }
+  const uint64_t lowest = std::ranges::min(entries_, {}, &Entry::prefix).prefix;
+  uint64_t varying = 0;
+  for (const Entry& entry : entries_) varying |= entry.prefix - lowest;
+
+  std::vector<Entry> sorted(entries_.size());
+  while (varying != 0 && !stop.stop_requested()) {
+    const int shift = std::countr_zero(varying);
+    const auto digit = [=](const Entry& entry) { return (entry.prefix - lowest) >> shift & (kDigits - 1); };
+    std::array<size_t, kDigits> places{};
+    for (const Entry& entry : entries_) ++places[digit(entry)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), size_t{0});
+    for (const Entry& entry : entries_) sorted[places[digit(entry)]++] = entry;
+    entries_.swap(sorted);
+    varying &= ~((kDigits - 1) << shift);
+  }
+}
+
+void KeyList::sort_ties(const std::stop_token& stop) {
+  const auto order = [&](const Entry& a, const Entry& b) {
+    if (stop.stop_requested()) throw Stopped();
+    return precedes(a, b);
+  };
+  try {
+    for (auto first = entries_.begin(); first != entries_.end();) {
+      const auto last = std::find_if(first, entries_.end(),
+                                     [&](const Entry& entry) { return entry.prefix != first->prefix; });
+      if (!std::is_sorted(first, last, order)) std::sort(first, last, order);
+      first = last;
+    }
+  } catch (const Stopped&) {
+    entries_.clear();
+  }
+}
+
+}  // namespace fixedwidth

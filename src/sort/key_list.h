@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "common/buffer.h"
+#include "decode/value.h"
+
+namespace fixedwidth {
+
+struct KeyColumn {
+  Kind kind = Kind::Int8;
+  bool descending = false;
+  bool nulls_first = false;
+
+  bool by_value() const { return !(kind == Kind::Numeric || is_text(kind) || kind >= Kind::Uuid); }
+};
+
+struct Key {
+  Value value;
+  bool is_null = false;
+};
+
+// The keys of one index with their rows, which any one thread can put in a B-tree's order.
+class KeyList {
+ public:
+  explicit KeyList(std::vector<KeyColumn> columns);
+
+  // `keys` has one for each column. Rows with equal keys stay in the order that they are added in.
+  void add(uint64_t row, const Key* keys);
+
+  // A list whose sort was stopped is of no further use.
+  void sort(const std::stop_token& stop = {});
+
+  size_t size() const { return entries_.size() + null_rows_.size(); }
+  const std::vector<KeyColumn>& columns() const { return columns_; }
+  size_t bytes() const { return bytes_to_sort() + null_rows_.size() * sizeof(uint64_t) + stored_.size(); }
+  // What `sort` takes on top of that.
+  size_t bytes_to_sort() const { return entries_.size() * sizeof(Entry); }
+
+  // Fills `keys` and returns the row.
+  uint64_t get(size_t position, Key* keys) const;
+
+ private:
+  struct Entry {
+    uint64_t prefix;  // orders as the first key does, as far as it goes
+    uint64_t rest;    // the row if the prefix is the whole key, else an offset in `stored_`
+  };
+
+  uint64_t prefix_of(const Key& key) const;
+  static const char* read(const KeyColumn& column, const char* at, Key& key);
+  bool precedes(const Entry& a, const Entry& b) const;
+  void sort_by_prefix(const std::stop_token& stop);
+  void sort_ties(const std::stop_token& stop);
+
+  std::vector<KeyColumn> columns_;
+  bool prefix_is_key_;
+  std::vector<Entry> entries_;
+  std::vector<uint64_t> null_rows_;  // where the prefix is the key, which leaves it no value for NULL
+  Buffer stored_;                    // for each entry, its row and then each key's size and bytes
+};
+
+}  // namespace fixedwidth
