@@ -1,0 +1,56 @@
+# Two loads at once neither deadlock nor lose rows.
+
+setup
+{
+  CREATE TABLE a (k int PRIMARY KEY, v text);
+  CREATE TABLE b (k int PRIMARY KEY, v text);
+  CREATE TABLE versions (k int, v text, valid_from timestamptz, valid_to timestamptz);
+
+  -- Loads the lines into each of the tables in turn, and waits amid its rows while the gate is shut.
+  CREATE FUNCTION load(keys jsonb, data text, VARIADIC tables text[]) RETURNS bigint LANGUAGE sql
+  SET client_min_messages = warning
+  RETURN fixedwidth_load(
+    keys || (SELECT jsonb_build_object('records', jsonb_agg(jsonb_build_object(
+               'target', name, 'when', jsonb_build_object('start', 0, 'length', 1, 'value', left(name, 1)),
+               'columns', '[{"length": 1}, {"name": "k", "length": 1}, {"name": "given", "length": 1, "load": false},
+                            {"name": "v", "expression": "given || pg_advisory_xact_lock_shared(1)"}]'::jsonb)))
+             FROM unnest(tables) name),
+    convert_to(replace(data, ' ', E'\n'), 'UTF8'), NULL);
+}
+
+teardown
+{
+  DROP FUNCTION load;
+  DROP TABLE a, b, versions;
+}
+
+session one
+step rebuild_ab { SELECT load('{"indexes": "rebuild"}', 'a1x b1x', 'a', 'b'); }
+step upsert_ab { SELECT load('{"strategy": "upsert_by_key"}', 'a1x a2x b1x', 'a', 'b'); }
+step swap_ab { SELECT load('{"strategy": "swap"}', 'a1x b1x', 'a', 'b'); }
+step version_x { SELECT load('{"strategy": "scd2", "key": "k"}', 'v1x', 'versions'); }
+
+session two
+step rebuild_ba { SELECT load('{"indexes": "rebuild"}', 'b2y a2y', 'b', 'a'); }
+step upsert_ba { SELECT load('{"strategy": "upsert_by_key"}', 'b1y a3y a2y', 'b', 'a'); }
+step swap_ba { SELECT load('{"strategy": "swap"}', 'b2y a2y', 'b', 'a'); }
+step version_y { SELECT load('{"strategy": "scd2", "key": "k"}', 'v1y', 'versions'); }
+step take_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT; }
+step rollback { ROLLBACK; }
+# A session takes its next step only once its load has ended.
+step wait { }
+
+session gate
+step shut { SELECT pg_advisory_lock(1); }
+step open { SELECT pg_advisory_unlock(1); }
+step show { SELECT 'a' AS table, * FROM a UNION ALL SELECT 'b', * FROM b ORDER BY 1, 2; }
+step show_versions { SELECT v, valid_to IS NULL AS current FROM versions ORDER BY valid_from; }
+
+permutation shut rebuild_ab rebuild_ba(rebuild_ab) open wait show
+permutation shut upsert_ab upsert_ba(upsert_ab) open wait show
+permutation shut swap_ab swap_ba(swap_ab) open wait show
+permutation shut swap_ab upsert_ba(swap_ab) open wait show
+permutation shut version_x version_y(version_x) open wait show_versions
+
+# A snapshot that misses the other load's row must not open a second current one.
+permutation take_snapshot version_x version_y rollback show_versions
