@@ -8,7 +8,7 @@ CREATE FUNCTION sound_btrees() RETURNS bigint LANGUAGE sql AS $$
   WHERE relnamespace = 'scratch'::regnamespace AND relkind = 'i' AND amname = 'btree' AND relname LIKE 't\_%'
 $$;
 CREATE FUNCTION files() RETURNS oid[] LANGUAGE sql AS $$
-  SELECT array_agg(pg_relation_filenode(indexrelid) ORDER BY indexrelid) FROM pg_index WHERE indrelid = 't'::regclass
+  SELECT array_agg(pg_relation_filenode(indexrelid) ORDER BY indexrelid) FROM pg_index WHERE indrelid = to_regclass('t')
 $$;
 -- For each index of t, whether it has a new file after the load.
 CREATE FUNCTION rebuilt(keys jsonb, VARIADIC texts text[]) RETURNS text LANGUAGE plpgsql AS $$

@@ -8,17 +8,23 @@ namespace fixedwidth {
 namespace {
 
 // A statement that fails does not say for which row. Its rows are tried again in this many parts, and so on.
-constexpr uint64_t kParts = 8;
+constexpr uint64_t kParts = 4;
 
 template <typename Visit>
 void for_each_part(Rows& rows, Visit visit) {
   const uint64_t size = (rows.size() + kParts - 1) / kParts;
   rows.rewind();
+  // It takes the errors of the attempts too.
+  MemoryContext scratch = pg::new_context();
+  MemoryContext caller = MemoryContextSwitchTo(scratch);
   for (uint64_t done = 0; done < rows.size(); done += size) {
     Rows part = rows.take(size);
     visit(part);
     part.close();
+    MemoryContextReset(scratch);
   }
+  MemoryContextSwitchTo(caller);
+  MemoryContextDelete(scratch);
 }
 
 bool same_text(const char* a, const char* b) {

@@ -4,6 +4,10 @@
 #include "load/strategy/sql.h"
 #include "server/encoding.h"
 
+extern "C" {
+#include <catalog/pg_constraint.h>
+}
+
 namespace fixedwidth {
 namespace {
 
@@ -38,7 +42,8 @@ int attribute_named(Relation table, const std::string& name, std::string_view ke
 }
 
 std::vector<int> primary_key_of(Relation table) {
-  const Bitmapset* key = pg::call(RelationGetIndexAttrBitmap, table, INDEX_ATTR_BITMAP_PRIMARY_KEY);
+  Oid constraint = InvalidOid;
+  const Bitmapset* key = pg::call(get_primary_key_attnos, RelationGetRelid(table), true, &constraint);
   std::vector<int> attributes;
   for (int member = bms_next_member(key, -1); member >= 0; member = bms_next_member(key, member))
     attributes.push_back(member + FirstLowInvalidHeapAttributeNumber - 1);

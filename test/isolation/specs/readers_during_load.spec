@@ -9,10 +9,14 @@ setup
   INSERT INTO parted VALUES (1, 'old');
 
   -- Waits amid its rows while the gate is shut.
-  CREATE FUNCTION load(keys jsonb, target regclass) RETURNS bigint LANGUAGE sql
+  CREATE FUNCTION load(strategy text, target regclass) RETURNS bigint LANGUAGE sql
   SET client_min_messages = warning
-  RETURN fixedwidth_load(keys || '{"columns": [{"name": "k", "length": 1},
-    {"name": "v", "expression": "''new'' || pg_advisory_xact_lock_shared(1)"}]}', '2'::bytea, target);
+  RETURN fixedwidth_load(jsonb_build_object(
+    'strategy', strategy,
+    'partition', jsonb_build_object('name', 'two', 'bounds', jsonb_build_object('in', 2)),
+    'columns', ARRAY[jsonb_build_object('name', 'k', 'length', 1),
+                     jsonb_build_object('name', 'v', 'expression', $$'new' || pg_advisory_xact_lock_shared(1)$$)]),
+    '2'::bytea, target);
 }
 
 teardown
@@ -22,8 +26,8 @@ teardown
 }
 
 session loader
-step swap { SELECT load('{"strategy": "swap"}', 't'); }
-step attach { SELECT load('{"strategy": "attach", "partition": {"name": "two", "bounds": {"in": [2]}}}', 'parted'); }
+step swap { SELECT load('swap', 't'); }
+step attach { SELECT load('attach', 'parted'); }
 # A session takes its next step only once the one before has ended.
 step loaded { }
 

@@ -7,14 +7,15 @@ setup
   CREATE TABLE versions (k int, v text, valid_from timestamptz, valid_to timestamptz);
 
   -- Loads the lines into each of the tables in turn, and waits amid its rows while the gate is shut.
-  CREATE FUNCTION load(keys jsonb, data text, VARIADIC tables text[]) RETURNS bigint LANGUAGE sql
+  CREATE FUNCTION load(strategy text, data text, VARIADIC tables text[]) RETURNS bigint LANGUAGE sql
   SET client_min_messages = warning
   RETURN fixedwidth_load(
-    keys || (SELECT jsonb_build_object('records', jsonb_agg(jsonb_build_object(
-               'target', name, 'when', jsonb_build_object('start', 0, 'length', 1, 'value', left(name, 1)),
-               'columns', '[{"length": 1}, {"name": "k", "length": 1}, {"name": "given", "length": 1, "load": false},
-                            {"name": "v", "expression": "given || pg_advisory_xact_lock_shared(1)"}]'::jsonb)))
-             FROM unnest(tables) name),
+    (SELECT jsonb_build_object('strategy', strategy, 'key', 'k', 'indexes', 'rebuild', 'records', jsonb_agg(jsonb_build_object(
+       'target', name, 'when', jsonb_build_object('pattern', '^' || left(name, 1)),
+       'columns', ARRAY[jsonb_build_object('name', 'k', 'start', 1, 'length', 1),
+                        jsonb_build_object('name', 'given', 'length', 1, 'load', false),
+                        jsonb_build_object('name', 'v', 'expression', 'given || pg_advisory_xact_lock_shared(1)')])), 'origin', 0)
+     FROM unnest(tables) name),
     convert_to(replace(data, ' ', E'\n'), 'UTF8'), NULL);
 }
 
@@ -25,16 +26,16 @@ teardown
 }
 
 session one
-step rebuild_ab { SELECT load('{"indexes": "rebuild"}', 'a1x b1x', 'a', 'b'); }
-step upsert_ab { SELECT load('{"strategy": "upsert_by_key"}', 'a1x a2x b1x', 'a', 'b'); }
-step swap_ab { SELECT load('{"strategy": "swap"}', 'a1x b1x', 'a', 'b'); }
-step version_x { SELECT load('{"strategy": "scd2", "key": "k"}', 'v1x', 'versions'); }
+step rebuild_ab { SELECT load('append', 'a1x b1x', 'a', 'b'); }
+step upsert_ab { SELECT load('upsert_by_key', 'a1x a2x b1x', 'a', 'b'); }
+step swap_ab { SELECT load('swap', 'a1x b1x', 'a', 'b'); }
+step version_x { SELECT load('scd2', 'v1x', 'versions'); }
 
 session two
-step rebuild_ba { SELECT load('{"indexes": "rebuild"}', 'b2y a2y', 'b', 'a'); }
-step upsert_ba { SELECT load('{"strategy": "upsert_by_key"}', 'b1y a3y a2y', 'b', 'a'); }
-step swap_ba { SELECT load('{"strategy": "swap"}', 'b2y a2y', 'b', 'a'); }
-step version_y { SELECT load('{"strategy": "scd2", "key": "k"}', 'v1y', 'versions'); }
+step rebuild_ba { SELECT load('append', 'b2y a2y', 'b', 'a'); }
+step upsert_ba { SELECT load('upsert_by_key', 'b1y a3y a2y', 'b', 'a'); }
+step swap_ba { SELECT load('swap', 'b2y a2y', 'b', 'a'); }
+step version_y { SELECT load('scd2', 'v1y', 'versions'); }
 step take_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT; }
 step rollback { ROLLBACK; }
 # A session takes its next step only once its load has ended.
