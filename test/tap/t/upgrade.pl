@@ -14,6 +14,10 @@ my @initdb = ('--data-checksums');
 
 my $old = start_node('old', extra => \@initdb, install_path => $ENV{OLD_BINDIR} ? dirname($ENV{OLD_BINDIR}) : undef);
 my $history = fill_installation($old);
+
+# 15.20 gives every column an option that 18.6 and older do not know, so no table at all could be upgraded to those.
+$old->safe_psql('postgres', "UPDATE pg_attribute SET attoptions = NULL WHERE attoptions[1] LIKE 'pg_attver=%'")
+  if $ENV{OLD_BINDIR};
 $old->stop;
 
 my $new = PostgreSQL::Test::Cluster->new('new');
