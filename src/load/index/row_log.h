@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "load/places.h"
 #include "server/guard.h"
 
