@@ -1,6 +1,6 @@
 -- Conditions that a scan tests itself give the rows that the server would.
-\getenv directory PG_ABS_BUILDDIR
-\set file :directory '/results/conditions.dat'
+SELECT current_setting('data_directory') || '/pg_stat_tmp/' AS directory \gset
+\set file :directory 'conditions.dat'
 CREATE SERVER files FOREIGN DATA WRAPPER fixedwidth;
 SET timezone = 'Europe/Berlin';
 SET datestyle = ISO;
@@ -62,13 +62,13 @@ SELECT type, key_type, tried, pushed > tried / 2 AS mostly_pushed, wrong
   ) cases (type, vals, key_type, keys), compare(type, vals::text[], key_type, keys::text[], :'file');
 
 -- What EXPLAIN shows. A condition on the file's name skips whole files, even one that could not be read.
-\set file :directory '/results/sales_20310101.dat'
+\set file :directory 'sales_20310101.dat'
 COPY (VALUES ('HEAD'), ('1a'), ('2b')) TO :'file';
-\set file :directory '/results/sales_20310102.dat'
+\set file :directory 'sales_20310102.dat'
 COPY (VALUES ('HEAD'), ('3c'), ('4d')) TO :'file';
-\set file :directory '/results/sales_20310103.dat'
+\set file :directory 'sales_20310103.dat'
 COPY (VALUES ('HEAD'), ('far too long')) TO :'file';
-\set glob :directory '/results/sales_*.dat'
+\set glob :directory 'sales_*.dat'
 CREATE FOREIGN TABLE sales (n int OPTIONS (length '1'), code text OPTIONS (length '1'), file text OPTIONS ("from" 'file'),
                             day date OPTIONS ("from" 'file.day', format 'YYYYMMDD'))
   SERVER files OPTIONS (filename :'glob', header '1', file_pattern '_(?<day>\d+)\.dat');

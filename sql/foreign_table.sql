@@ -1,6 +1,6 @@
 -- Foreign tables: options, and the ways that a query can use a scan.
-\getenv directory PG_ABS_BUILDDIR
-\set file :directory '/results/trees.dat'
+SELECT current_setting('data_directory') || '/pg_stat_tmp/' AS directory \gset
+\set file :directory 'trees.dat'
 COPY (VALUES ('01ash  12'), ('02elm    '), ('03yew   7')) TO :'file';
 CREATE SERVER files FOREIGN DATA WRAPPER fixedwidth;
 

@@ -1,7 +1,6 @@
 \set ECHO none
 -- What the tests of the strategies share, after begin.sql.
-\getenv directory PG_ABS_BUILDDIR
-SELECT set_config('test.directory', :'directory' || '/results/', false) \gset
+SELECT set_config('test.directory', current_setting('data_directory') || '/pg_stat_tmp/', false) \gset
 
 CREATE FUNCTION rows_of(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
