@@ -2,7 +2,7 @@
 
 namespace fixedwidth::pg {
 
-ErrorData* attempt_rows(const std::function<void()>& work) {
+void in_subtransaction(const std::function<void()>& work) {
   MemoryContext context = CurrentMemoryContext;
   ResourceOwner owner = CurrentResourceOwner;
   const auto end = [&](void (*ending)()) {
@@ -14,19 +14,24 @@ ErrorData* attempt_rows(const std::function<void()>& work) {
   MemoryContextSwitchTo(context);
   try {
     work();
-  } catch (const ServerError& error) {
-    end(RollbackAndReleaseCurrentSubTransaction);
-    const int code = error.data->sqlerrcode;
-    if (is_data_error(*error.data) || code == ERRCODE_RAISE_EXCEPTION ||
-        code == ERRCODE_PROGRAM_LIMIT_EXCEEDED)
-      return error.data;
-    throw;
   } catch (...) {
     end(RollbackAndReleaseCurrentSubTransaction);
     throw;
   }
   end(ReleaseCurrentSubTransaction);
-  return nullptr;
+}
+
+ErrorData* attempt_rows(const std::function<void()>& work) {
+  try {
+    in_subtransaction(work);
+    return nullptr;
+  } catch (const ServerError& error) {
+    const int code = error.data->sqlerrcode;
+    if (is_data_error(*error.data) || code == ERRCODE_RAISE_EXCEPTION ||
+        code == ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+      return error.data;
+    throw;
+  }
 }
 
 }  // namespace fixedwidth::pg

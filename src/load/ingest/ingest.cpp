@@ -7,8 +7,9 @@
 #include "load/ingest/failure.h"
 #include "load/ingest/ledger.h"
 #include "load/load.h"
-#include "load/targets.h"
+#include "load/strategy/recipients.h"
 #include "server/encoding.h"
+#include "server/subtransaction.h"
 
 extern "C" {
 #include <tcop/pquery.h>
@@ -27,26 +28,6 @@ void next_transaction(Isolation isolation) {
     if (isolation == Isolation::ReadCommitted) XactIsoLevel = XACT_READ_COMMITTED;
     EnsurePortalSnapshotExists();
   });
-}
-
-// So that what `work` has left open is cleaned up when it fails, and the transaction can still end.
-void in_subtransaction(const std::function<void()>& work) {
-  MemoryContext context = CurrentMemoryContext;
-  ResourceOwner owner = CurrentResourceOwner;
-  const auto change_level = [&](auto change) {
-    pg::call(change);
-    MemoryContextSwitchTo(context);
-  };
-  change_level([] { BeginInternalSubTransaction(nullptr); });
-  try {
-    pg::call([&] { pg::entry([&] { work(); }); });
-  } catch (const pg::ServerError&) {
-    change_level(RollbackAndReleaseCurrentSubTransaction);
-    CurrentResourceOwner = owner;
-    throw;
-  }
-  change_level(ReleaseCurrentSubTransaction);
-  CurrentResourceOwner = owner;
 }
 
 // A file that some targets lack.
@@ -230,7 +211,8 @@ class Run {
     next_transaction(isolation);
     const TimestampTz started = GetCurrentTimestamp();
     try {
-      in_subtransaction(work);
+      // Through the server, so that every failure comes back in its form.
+      pg::in_subtransaction([&] { pg::call([&] { pg::entry([&] { work(); }); }); });
       next_transaction(Isolation::ReadCommitted);
     } catch (const pg::ServerError& error) {
       next_transaction(Isolation::ReadCommitted);

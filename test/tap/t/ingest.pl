@@ -117,6 +117,29 @@ subtest 'several targets' => sub {
 	is($run->() . ' ' . $run->(), '1|2 1|2', 'a new target is filled, and the other left alone');
 };
 
+subtest 'strategies' => sub {
+	sql('CREATE TABLE whole (id int); CREATE TABLE keyed (id int PRIMARY KEY)');
+	for my $strategy (qw(overwrite swap))
+	{
+		write_file("whole.$strategy$_", "00$_\n") for 1 .. 2;
+		like(ingest('whole', strategy => $strategy), qr/2 files are new.*only the last/, "$strategy refuses two files");
+		unlink "$directory/whole.${strategy}2";
+		is(ingest('whole', strategy => $strategy) . ingest('whole', strategy => $strategy) . ids('whole'), '1', 'and takes one');
+	}
+	is(statuses('whole'), 'failed loaded failed loaded', 'once');
+
+	write_file("keyed.$_", "00$_\n") for 1 .. 3;
+	age("keyed.$_", 70) for 1, 3;
+	is(ingest('keyed', strategy => 'upsert_by_key', min_age => '1min') . ids('keyed'), '1', 'a merge waits for its turn');
+	is(ingest('keyed', strategy => 'upsert_by_key') . statuses('keyed'), 'loaded loaded loaded', 'and then goes on');
+
+	sql('CREATE TABLE listed (id int) PARTITION BY LIST (id)');
+	write_file("listed.$_", "00$_\n") for 1 .. 2;
+	my @attach = (strategy => 'attach', file_pattern => '(?P<n>\d)$',
+		partition => { name => 'listed_{file.n}', bounds => { in => ['{file.n}'] } });
+	is(ingest('listed', @attach) . ingest('listed', @attach) . ids('listed'), '1 2', 'attach takes each file once');
+};
+
 subtest 'a quiet run' => sub {
 	my @paths = map { write_file("quiet.$_", "001\n") } 1 .. 10_000;
 	sql(qq{SELECT fixedwidth_load('{"columns": [{"name": "id", "length": 3}]}', '$directory/quiet.*', 'quiet')});
