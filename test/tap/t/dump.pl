@@ -27,4 +27,8 @@ for my $format (sort keys %restore)
 	$copy->stop;
 }
 
+$source->safe_psql('postgres', 'ALTER ROLE regress_loader LOGIN; GRANT SELECT ON people TO regress_loader');
+$source->command_like([ 'pg_dump', '--username=regress_loader', '--exclude-table-data=*.fixedwidth_*' ],
+	qr/^3\tGrace$/m, 'an ordinary role dumps all but the history');
+
 done_testing();
