@@ -1,5 +1,7 @@
 #include "load/engines.h"
 
+#include "server/encoding.h"
+
 extern "C" {
 #include <catalog/pg_trigger.h>
 }
@@ -165,6 +167,14 @@ void relay_to_engine(Leaf& leaf) {
   // Where a trigger may drop a row, a missing row is no sign of a duplicate.
   if (leaf.has_row_triggers) leaf.unique_indexes = NIL;
   leaf.relay = std::make_unique<EngineRelay>(leaf.relation(), leaf.unique_indexes != NIL);
+}
+
+void refuse_merge_into_citus(Relation relation) {
+  if (!pg::call(is_of_citus, RelationGetRelid(relation))) return;
+  throw Error(sqlstate::kNotSupported,
+              "cannot merge into " + pg::quoted_name(RelationGetRelationName(relation)) +
+                  ", which is a table of Citus",
+              "Load a staging table, and use MERGE or INSERT ... ON CONFLICT from there.");
 }
 
 bool is_intercepted(Relation relation) {

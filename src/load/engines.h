@@ -8,6 +8,9 @@ namespace fixedwidth {
 // would vanish.
 bool is_intercepted(Relation relation);
 
+// Citus cannot join its tables with rows that only this backend has.
+void refuse_merge_into_citus(Relation relation);
+
 // Makes the root of such a table send its rows through the executor.
 void relay_to_engine(Leaf& leaf);
 

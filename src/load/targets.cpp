@@ -100,6 +100,7 @@ void Targets::open_table(int index, const Layout& layout, const Options& options
   if (options.partitions.contains(index))
     table.bounds = partition_condition(relation, options.partitions.at(index));
   if (!options.dry_run) {
+    if (recipient.staged) refuse_merge_into_citus(relation);
     if (writing.freeze) require_new_files(recipient);
     table.has_readers = recipient.is(Strategy::Swap);
     // A snapshot from before a swap would else find the table empty.

@@ -53,6 +53,10 @@ sub check_engine
 		1, 'bad records can be rejected');
 	is($sql->("SELECT string_agg(line || ':' || sqlstate, ' ' ORDER BY line) FROM fixedwidth_rejects"),
 		'2:23505 3:23505 4:23514 5:23502', 'for duplicates and constraints');
+
+	is($sql->(load_into('events', records(5, 6, 7), strategy => 'overwrite') . '; SELECT sum(id) FROM events'),
+		"3\n18", 'overwrite replaces the rows');
+	like(error_of($node, load_into('events', records(1), strategy => 'swap')), qr/cannot swap/, 'swap refuses');
 	return;
 }
 

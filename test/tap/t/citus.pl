@@ -19,6 +19,9 @@ sql(sprintf 'SELECT citus_add_node(%s, %d)', literal($_->host), $_->port) for @w
 
 check_engine($node, "SELECT create_distributed_table('events', 'id')");
 
+like(error_of($node, load_into('events', records(7), strategy => $_)), qr/cannot merge into/, "$_ refuses")
+  for qw(upsert_by_key delete_then_insert);
+
 is($workers[0]->safe_psql('postgres', load_into('events', records(300_001 .. 300_010))), 10, 'a worker can load too');
 is(sql('SELECT count(*) FROM events WHERE id > 300000'), 10, 'and the coordinator sees its rows');
 

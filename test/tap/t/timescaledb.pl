@@ -15,6 +15,14 @@ sub sql { return $node->safe_psql('postgres', $_[0]) }
 sql('CREATE EXTENSION timescaledb');
 check_engine($node, "SELECT create_hypertable('events', 'id', chunk_time_interval => 50000)");
 
+my $names = "SELECT string_agg(name, ' ' ORDER BY id) FROM events";
+for my $strategy (qw(upsert_by_key delete_then_insert))
+{
+	my $name = substr $strategy, 0, 6;
+	sql(load_into('events', "000007$name\n" . records(60_000), strategy => $strategy));
+	is(sql($names), "n5 n6 $name n60000", "$strategy works");
+}
+
 my $chunk = sql("SELECT min(chunk::text) FROM show_chunks('events', older_than => 50000) chunk");
 sql("ALTER TABLE events SET (timescaledb.compress); SELECT compress_chunk('$chunk')");
 like(error_of($node, load_into('events', records(7, 8))), qr/duplicate key/, 'a compressed chunk keeps its keys unique');
