@@ -116,3 +116,29 @@ COMMENT ON FUNCTION fixedwidth_spec(text, text, jsonb) IS 'makes a spec from a c
 CREATE FUNCTION fixedwidth_ddl(spec jsonb, name text DEFAULT NULL) RETURNS text
   LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION fixedwidth_ddl(jsonb, text) IS 'returns the CREATE TABLE statements that fit a spec';
+
+-- Seeing a file
+
+CREATE FUNCTION fixedwidth_preview(spec jsonb, path text, records integer DEFAULT 5) RETURNS SETOF text
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_preview(jsonb, text, integer) IS 'draws the first records of a file or glob with their fields';
+
+CREATE FUNCTION fixedwidth_preview(spec jsonb, data bytea, records integer DEFAULT 5) RETURNS SETOF text
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_preview(jsonb, bytea, integer) IS 'draws the first records in the bytes of a file with their fields';
+
+CREATE FUNCTION fixedwidth_inspect(path text) RETURNS TABLE (fact text, value text)
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_inspect(text) IS 'lists the evidence for the encoding and framing of a file or glob';
+
+CREATE FUNCTION fixedwidth_inspect(data bytea) RETURNS TABLE (fact text, value text)
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_inspect(bytea) IS 'lists the evidence for the encoding and framing of the bytes of a file';
+
+CREATE FUNCTION fixedwidth_infer(path text, spec jsonb DEFAULT '{}') RETURNS jsonb
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_infer(text, jsonb) IS 'drafts a spec from the data of a file or glob';
+
+CREATE FUNCTION fixedwidth_infer(data bytea, spec jsonb DEFAULT '{}') RETURNS jsonb
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_infer(bytea, jsonb) IS 'drafts a spec from the bytes of a file';

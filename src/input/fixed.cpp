@@ -24,6 +24,11 @@ class FixedSplitter final : public Splitter {
     const bool even =
         std::all_of(lines.begin(), lines.end(), [&](Span line) { return line.size == lines[0].size; });
     if (even && stride == length && lines[0].size >= lengths_.filler_from) return;  // the layout counts them
+    // Binary fields that the spec passes over hold the bytes of line ends by chance, among other controls.
+    const size_t controls = std::count_if(head.bytes + head.begin, head.bytes + head.end, [&](uint8_t byte) {
+      return charset_.ascii[byte] > 0 && charset_.ascii[byte] < '\t';
+    });
+    if (controls > lines.size() && !(even && lines.size() > 1) && lines[0].size != length) return;
     const bool dense = (rest - head.begin) / lines.size() <= 2 * length + 2;
     if (even || lines[0].size == length || (dense && (lines.size() >= 16 || !splitter->open_ended()))) {
       throw FramingError(sqlstate::kBadFileFormat, R"(it is made of lines, but "framing" is "fixed")",

@@ -10,12 +10,6 @@ namespace {
 
 constexpr size_t kHeadSize = size_t{64} << 10;
 
-struct ByteOrderMark {
-  std::string_view bytes;
-  const char* encoding;
-  uint8_t width;
-};
-
 // UTF-32LE starts as UTF-16LE does, so it comes first.
 constexpr ByteOrderMark kMarks[] = {{kByteOrderMark, "UTF-8", 1},
                                     {{"\xFF\xFE\0\0", 4}, "UTF-32LE", 4},
@@ -24,6 +18,11 @@ constexpr ByteOrderMark kMarks[] = {{kByteOrderMark, "UTF-8", 1},
                                     {"\xFE\xFF", "UTF-16BE", 2}};
 
 }  // namespace
+
+const ByteOrderMark* byte_order_mark_of(std::string_view head) {
+  const auto* mark = std::ranges::find_if(kMarks, [&](auto& one) { return head.starts_with(one.bytes); });
+  return mark == std::end(kMarks) ? nullptr : mark;
+}
 
 std::string locate(const Origin& origin, Framing framing, uint64_t line) {
   return concat(origin.label, framing == Framing::Lines ? ", line " : ", record ", line);
@@ -57,10 +56,8 @@ void Framer::read_byte_order_mark() {
   const Charset& given = *options_.charset;
   origin_->charset = options_.charset;
   const bool can_have_mark = options_.text_only && format_.framing <= Framing::Fixed && !given.ebcdic;
-  const auto* mark = std::find_if(std::begin(kMarks), std::end(kMarks), [&](auto& one) {
-    return can_have_mark && head_.view().starts_with(one.bytes);
-  });
-  if (mark == std::end(kMarks)) {
+  const ByteOrderMark* mark = can_have_mark ? byte_order_mark_of(head_.view()) : nullptr;
+  if (mark == nullptr) {
     if (!given.needs_byte_order || head_.size() == 0) return;
     throw Error(sqlstate::kBadCharacter, origin_->label + " has no byte order mark",
                 concat(R"(Set "encoding" to )", given.icu_name, "LE or ", given.icu_name, "BE."));

@@ -10,6 +10,15 @@
 
 namespace fixedwidth {
 
+struct ByteOrderMark {
+  std::string_view bytes;
+  const char* encoding;
+  uint8_t width;
+};
+
+// The one that `head` starts with, or null.
+const ByteOrderMark* byte_order_mark_of(std::string_view head);
+
 // `file "/data/x", line 7`
 std::string locate(const Origin& origin, Framing framing, uint64_t line);
 
