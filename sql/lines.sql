@@ -9,7 +9,8 @@ CREATE FUNCTION people(keys jsonb, content text) RETURNS text LANGUAGE sql RETUR
 -- Each of these is the same file.
 SELECT DISTINCT people('{}', content) FROM unnest(ARRAY[
   E'01Ann \n02Böb \n', E'01Ann \r\n02Böb \r\n', E'01Ann \r02Böb \r', E'01Ann \r\n02Böb \n', E'01Ann \n02Böb ', E'01Ann \n02Böb \n\n\n',
-  E'01Ann \r\n02Böb \r\n\x1a', E'01Ann \r\n02Böb \x1a', E'\ufeff01Ann \n02Böb \n', E'\ufeff01Ann \n\ufeff02Böb \n', E'01Ann      \n02Böb    \n']) content;
+  E'01Ann \r\n02Böb \r\n\x1a', E'01Ann \r\n02Böb \x1a', E'\ufeff01Ann \n02Böb \n', E'\ufeff01Ann \n\ufeff02Böb \n', E'01Ann      \n02Böb    \n',
+  E'01Ann \n02Böb \n \n', E'01Ann \n02Böb \n ']) content;
 SELECT people('{}', E'\n01Ann\n\r\n02Bob\n'), people('{}', ''), people('{}', E'\ufeff');
 
 -- Short and long records

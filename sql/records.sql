@@ -28,7 +28,7 @@ END $$;
 -- One pass fills both tables.
 SELECT load(:'totals', 'H00001240102', 'D00150', 'C0025-', 'T00200000125', 'H00002240103', 'T00000000000', '9999999999999999');
 SELECT target, loaded, rejected, skipped FROM fixedwidth_loads ORDER BY target::text;
-SELECT load('{}', 'H00001240102', 'X00150');
+SELECT load('{}', 'H00001240102', '   ', 'X00150');
 
 -- Children of no parent, and of one that is bad in any way, never attach to an earlier one.
 SELECT load('{}', 'D00150');

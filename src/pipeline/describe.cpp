@@ -14,7 +14,8 @@ std::string hint_for_invalid(const Decoder& decoder, const Slice& slice, std::st
   const ValueFormat& format = decoder.field().value;
   const Kind kind = decoder.type().kind;
   if (kind == Kind::Bool) return R"(List the file's spellings under "true" and "false".)";
-  if (!format.format.empty()) return R"(Check "format", or list the value under "null_if".)";
+  if (!format.format.empty())
+    return R"(Check "format", where FM lets a part lack its leading zeros, or list the value under "null_if".)";
   if (is_moment(kind)) return R"(Give the column a "format", or list the value under "null_if".)";
   const auto only = [&](std::string_view text, std::string_view others) {
     return std::ranges::any_of(text, is_digit) && std::ranges::all_of(text, [&](char c) {

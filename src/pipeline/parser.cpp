@@ -306,8 +306,23 @@ uint32_t Parser::keep_flaw() {
   return batch_->flaws.size() - 1;
 }
 
+// A line of blanks that fits no layout is as good as empty, unless it has been counted or has had heirs.
+bool Parser::is_stray_blank_line() const {
+  if (flaw_.outcome != Outcome::Short && flaw_.outcome != Outcome::NoType) return false;
+  const FileFormat& file = plan_.layout.file;
+  const TypePlan* type = flaw_.type >= 0 ? &plan_.types[flaw_.type] : nullptr;
+  const bool matters = type != nullptr && (type->parent_bit != 0 || !type->terms.empty() || !type->closes.empty());
+  return file.framing == Framing::Lines && file.short_rule != ShortRule::Error && !matters &&
+         cursor_.record().image().find_first_not_of(' ') == std::string_view::npos;
+}
+
 void Parser::reject() {
   batch_->nulled.resize(nulled_);
+  if (is_stray_blank_line()) {
+    ++batch_->skipped;
+    if (batch_->doubtful_end && batch_->doubtful_end->record == flaw_.record) batch_->doubtful_end.reset();
+    return;
+  }
   add_row(Row::Form::Bad, keep_flaw());
 }
 

@@ -33,6 +33,7 @@ class Parser {
 
   void add_row(Row::Form form, uint32_t offset, uint32_t size = 0, bool complete = true);
   uint32_t keep_flaw();
+  bool is_stray_blank_line() const;
   void reject();
 
   const Plan& plan_;
