@@ -32,7 +32,7 @@ Loader::Loader(Targets& targets, const Files& files, History& history)
       judge_(feed_, screen_, [this](auto&&... arguments) { note_bad(arguments...); }),
       counts_(std::max<size_t>(targets.tables().size(), 1)),
       file_started_(GetCurrentTimestamp()) {
-  for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_);
+  for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_, &after_triggers_);
 }
 
 Counts Loader::run() {
@@ -64,10 +64,8 @@ Counts Loader::run() {
   targets_.merges().apply({places_, feed_->describer(), judge_, accounts_});
   judge_.finish();
   accounts_.check_rows();
-  pg::call([&] {
-    AfterTriggerEndQuery(writers_.empty() ? nullptr : targets_.tables().front().estate());
-    pgstat_progress_end_command();
-  });
+  after_triggers_.fire(writers_.empty() ? nullptr : targets_.tables().front().estate(), feed_->describer());
+  pgstat_progress_end_command();
   return accounts_.close();
 }
 

@@ -32,6 +32,7 @@ class Loader {
   Accounts accounts_;
   Places places_;
   Indexer indexer_{places_};
+  AfterTriggers after_triggers_{places_};
   uint64_t total_bytes_;
   Feed feed_;
   Screen screen_;

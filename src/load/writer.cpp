@@ -103,9 +103,9 @@ void Writer::flush(Leaf& leaf) {
       ExecStoreHeapTuple(rows[i].tuple, leaf.slot, false);
       if (leaf.postponed != nullptr) indexer_->note(leaf, record_);
       ResetPerTupleExprContext(estate);
-      after_insert(leaf, leaf.info->ri_NumIndices > 0
-                             ? compat::insert_index_entries(leaf.info, leaf.slot, estate)
-                             : NIL);
+      after_insert(
+          leaf, record_,
+          leaf.info->ri_NumIndices > 0 ? compat::insert_index_entries(leaf.info, leaf.slot, estate) : NIL);
     }
     record_ = kNoRecord;
     nudge_wal_writer();
@@ -115,7 +115,10 @@ void Writer::flush(Leaf& leaf) {
   if (table_.routes() && leaf.pending.capacity() > kTuplesAtOnce) leaf.pending.shrink_to_fit();
 }
 
-void Writer::after_insert(Leaf& leaf, List* rechecks) {
+void Writer::after_insert(Leaf& leaf, uint32_t record, List* rechecks) {
+  const TriggerDesc* triggers = leaf.info->ri_TrigDesc;
+  if (after_triggers_ != nullptr && triggers != nullptr && triggers->trig_insert_after_row && leaf.is_heap)
+    after_triggers_->note(leaf, record);
   ExecARInsertTriggers(table_.estate(), leaf.info, leaf.slot, rechecks,
                        table_.state()->mt_transition_capture);
   list_free(rechecks);
@@ -150,7 +153,7 @@ Writer::Result Writer::insert(Leaf& leaf, HeapTuple tuple, uint32_t record) {
     if (info->ri_NumIndices > 0) rechecks = compat::insert_index_entries(info, leaf.slot, estate);
   }
   if (leaf.postponed != nullptr) indexer_->note(leaf, record);
-  after_insert(leaf, rechecks);
+  after_insert(leaf, record, rechecks);
   nudge_wal_writer();
   return {true};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "load/after_triggers.h"
 #include "load/index/indexer.h"
 
 namespace fixedwidth {
@@ -10,7 +11,8 @@ class Writer {
  public:
   static constexpr uint32_t kNoRecord = UINT32_MAX;
 
-  explicit Writer(Table& table, Indexer* indexer = nullptr) : table_(table), indexer_(indexer) {}
+  explicit Writer(Table& table, Indexer* indexer = nullptr, AfterTriggers* after_triggers = nullptr)
+      : table_(table), indexer_(indexer), after_triggers_(after_triggers) {}
 
   // Fires the BEFORE STATEMENT triggers.
   void begin();
@@ -53,11 +55,12 @@ class Writer {
   void flush_to_relay(Leaf& leaf);
   Result insert_by_relay(Leaf& leaf, HeapTuple tuple);
   ErrorData* insert_unless_duplicate(Leaf& leaf, List*& rechecks);
-  void after_insert(Leaf& leaf, List* rechecks);
+  void after_insert(Leaf& leaf, uint32_t record, List* rechecks);
   void nudge_wal_writer();
 
   Table& table_;
   Indexer* indexer_;
+  AfterTriggers* after_triggers_;
   CommandId command_ = InvalidCommandId;
   std::vector<Leaf*> waiting_;
   size_t bulk_states_ = 0;

@@ -17,6 +17,12 @@ void add_context(ErrorData& error, std::string_view utf8) {
   error.context = join(error.context, "\n", pg::message_text(utf8));
 }
 
+void add_place(ErrorData& error, std::string_view utf8, bool blames_data) {
+  // An error of a trigger's own keeps its words, which a caller may match.
+  if (!blames_data) return add_context(error, utf8);
+  error.message = join(pg::message_text(utf8), ": ", error.message);
+}
+
 Description describe(Describer& describer, const Chunk& chunk, const Problem& problem) {
   Description words = describer.describe(chunk, problem.flaw);
   if (const ErrorData* error = problem.error) {
@@ -32,13 +38,9 @@ ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& prob
   ErrorData& error = *problem.error;
   if (error.sqlerrcode == ERRCODE_QUERY_CANCELED || error.message == nullptr) return &error;
   const Description words = describe(describer, chunk, problem);
-  const char* place = pg::message_text(describer.place(chunk, problem.flaw.record, words.column));
-  // An error of a trigger's own keeps its words, which a caller may match.
-  if (!pg::is_data_error(error) && problem.flaw.reading == nullptr) {
-    error.context = join(error.context, "\n", place);
-    return &error;
-  }
-  error.message = join(place, ": ", error.message);
+  const bool blames_data = pg::is_data_error(error) || problem.flaw.reading != nullptr;
+  add_place(error, describer.place(chunk, problem.flaw.record, words.column), blames_data);
+  if (!blames_data) return &error;
   if (words.value && !words.value->empty() && words.problem.find(*words.value) == std::string::npos) {
     error.message = join(error.message, ", for the value ", pg::message_text(quote(*words.value)));
   }

@@ -12,6 +12,9 @@ struct Problem {
   ErrorData* error = nullptr;
 };
 
+// Puts a record's place before the message, or in the context.
+void add_place(ErrorData& error, std::string_view utf8, bool blames_data);
+
 Description describe(Describer& describer, const Chunk& chunk, const Problem& problem);
 
 // Adds a line to the error's context.
