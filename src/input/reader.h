@@ -30,6 +30,8 @@ class Reader {
   // only.
   void next(Chunk& chunk);
 
+  bool unpacks() const { return stream_ && !stream_->seekable(); }
+
  private:
   void advance(Chunk& chunk);
   std::shared_ptr<Origin> describe() const;

@@ -35,7 +35,18 @@ Loader::Loader(Targets& targets, const Files& files, History& history)
   for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_, &after_triggers_);
 }
 
+void Loader::find_plain_types() {
+  for (int type = 0; type < static_cast<int>(targets_.bound().makers.size()); ++type) {
+    Leaf* leaf = targets_.plain_leaf(type);
+    const bool plain = leaf != nullptr && Writer::batches(*leaf) &&
+                       targets_.bound().makers[type].has_easy_rows() && targets_.merges().of(type) == nullptr;
+    const int table = targets_.table_of(type);
+    plain_.push_back(plain ? Plain{leaf, &writers_[table], &counts_[table]} : Plain{});
+  }
+}
+
 Counts Loader::run() {
+  find_plain_types();
   // One query level for all targets, so that foreign keys between them are checked at the end.
   pg::call([&] {
     AfterTriggerBeginQuery();
@@ -43,7 +54,7 @@ Counts Loader::run() {
   });
   while (const Batch* batch = feed_->next()) {
     places_.enter(batch->chunk);
-    for (size_t done = 0; done < batch->rows.size();) {
+    for (size_t done = write_plain(*batch); done < batch->rows.size();) {
       const std::span<Candidate> candidates = screen_.run(*batch, done);
       write(*batch, candidates);
       done += candidates.size();
@@ -67,6 +78,28 @@ Counts Loader::run() {
   after_triggers_.fire(writers_.empty() ? nullptr : targets_.tables().front().estate(), feed_->describer());
   pgstat_progress_end_command();
   return accounts_.close();
+}
+
+// The common case: ready-formed tuples with nothing to check or decide. Returns how many of the first rows
+// were such.
+size_t Loader::write_plain(const Batch& batch) {
+  if (!batch.nulled.empty() || judge_.has_bad_parents()) return 0;
+  if (tuples_.size() < batch.rows.size()) tuples_.resize(batch.rows.size());
+  char* const data = const_cast<char*>(batch.data.data());
+  HeapTuple tuple = tuples_.data();
+  for (const Row& row : batch.rows) {
+    if (row.form != Row::Form::Tuple) break;
+    const auto [leaf, writer, counts] = plain_[row.type];
+    tuple->t_len = row.size;
+    tuple->t_data = reinterpret_cast<HeapTupleHeader>(data + row.offset);
+    if (leaf == nullptr || (!leaf->not_null.empty() && leaf->lacks_value(*tuple))) break;
+    writer->add(*leaf, tuple++, row.record);
+    ++counts->loaded;
+  }
+  const size_t count = tuple - tuples_.data();
+  judge_.accept_plain(count);
+  if (count > 0) write(batch, {});
+  return count;
 }
 
 void Loader::write(const Batch& batch, std::span<Candidate> candidates) {

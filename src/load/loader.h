@@ -15,6 +15,15 @@ class Loader {
   Counts run();
 
  private:
+  // Where the tuples of a record type go, if they need no screening.
+  struct Plain {
+    Leaf* leaf = nullptr;
+    Writer* writer = nullptr;
+    Counts* counts = nullptr;
+  };
+
+  void find_plain_types();
+  size_t write_plain(const Batch& batch);
   void write(const Batch& batch, std::span<Candidate> candidates);
   void write_one(const Batch& batch, Candidate& candidate, int table);
   void flush();
@@ -38,6 +47,8 @@ class Loader {
   Screen screen_;
   Judge judge_;
   std::deque<Writer> writers_;
+  std::vector<Plain> plain_;
+  std::vector<HeapTupleData> tuples_;
   std::vector<Counts> counts_;  // of the file at hand, by table
   Counts total_;                // of the files before it
   TimestampTz file_started_;

@@ -31,6 +31,7 @@ class Targets final : public Screen::Examiner {
   std::deque<Table>& tables() { return tables_; }
   // The index of a record type's table, or kNone.
   int table_of(int type) const { return recipients_.of_type[type]; }
+  Leaf* plain_leaf(int type) const { return plain_leaves_[type]; }
 
   bool must_examine(int type, const HeapTupleData& tuple, Leaf*& leaf) const override;
   ErrorData* examine(Candidate& candidate, MemoryContext keep, bool& last) override;

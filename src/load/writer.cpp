@@ -86,6 +86,8 @@ void Writer::flush(Leaf& leaf) {
     const size_t count = std::min(kTuplesAtOnce, leaf.pending.size() - first);
     const PendingRow* rows = &leaf.pending[first];
     for (size_t i = 0; i < count; ++i) {
+      // Another core has formed it.
+      __builtin_prefetch(rows[i].tuple->t_data, 1);
       slots_[i].tuple = rows[i].tuple;
       slot_pointers_[i] = &slots_[i].base;
     }

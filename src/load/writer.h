@@ -25,7 +25,9 @@ class Writer {
   // For a complete row of a leaf that batches. `tuple` must last until the flush.
   void add(Leaf& leaf, HeapTuple tuple, uint32_t record) {
     if (leaf.pending.empty()) waiting_.push_back(&leaf);
-    leaf.pending.push_back({tuple, record});
+    PendingRow& row = leaf.pending.emplace_back();
+    row.tuple = tuple;
+    row.record = record;
   }
   void flush();
 

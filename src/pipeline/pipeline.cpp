@@ -77,14 +77,15 @@ void Pipeline::start_threads() {
   threads_.reserve(options_.threads);
   const SignalsBlocked blocked;
   try {
-    for (; options_.threads > 0; --options_.threads) threads_.emplace_back(&Pipeline::serve, this);
+    for (; options_.threads > 0; --options_.threads)
+      threads_.emplace_back(&Pipeline::serve, this, std::make_unique<Parser>(plan_));
   } catch (const std::exception&) {
     options_.threads = 0;
   }
 }
 
-bool Pipeline::has_work() const {
-  return !stopped_ && !reading_ && started_ - consumed_ < slots_.size() && (amid_input_ || !inputs_.empty());
+bool Pipeline::can_read() const {
+  return !stopped_ && !reading_ && read_ - consumed_ < slots_.size() && (amid_input_ || !inputs_.empty());
 }
 
 void Pipeline::read(Batch& batch) {
@@ -107,55 +108,63 @@ void Pipeline::read(Batch& batch) {
   for (size_t i = 0; i < chunk.records.size(); ++i) scout_.move_to(chunk.record(i), chunk.first_line + i);
 }
 
-// Reads the next chunk while no other thread does, then parses it while they may.
-void Pipeline::work(Lock& lock, Parser& parser) {
-  Slot& mine = slot(started_++);
-  const auto attempt = [&](auto step) {
-    lock.unlock();
-    try {
-      step();
-    } catch (...) {
-      mine.failure = std::current_exception();
-    }
-    lock.lock();
-  };
+template <typename Step>
+void Pipeline::attempt(Lock& lock, Slot& mine, Step step) {
+  lock.unlock();
+  try {
+    step();
+  } catch (...) {
+    mine.failure = std::current_exception();
+  }
+  lock.lock();
+}
 
+void Pipeline::read_next(Lock& lock) {
+  Slot& mine = slot(read_);
   Waiting next;
   if (!amid_input_) {
     next = std::move(inputs_.front());
     inputs_.pop_front();
   }
   reading_ = true;
-  attempt([&] {
+  attempt(lock, mine, [&] {
     if (next.failure) std::rethrow_exception(next.failure);
     if (next.input) reader_.emplace(std::move(*next.input), reading_options_);
     read(mine.batch);
   });
   reading_ = false;
+  ++read_;
   amid_input_ = reader_.has_value();
+  unpacking_ = amid_input_ && reader_->unpacks();
   stopped_ = stopped_ || mine.failure || mine.batch.chunk.failure;
-  if (has_work()) work_to_do_.notify_one();
+  if (can_read() || unpacking_) work_to_do_.notify_one();
   progress_.notify_one();
+}
 
-  if (!mine.failure) attempt([&] { parser.parse(mine.batch, 2 * options_.batch_bytes); });
+void Pipeline::parse_next(Lock& lock, Parser& parser) {
+  Slot& mine = slot(claimed_++);
+  if (!mine.failure) attempt(lock, mine, [&] { parser.parse(mine.batch, 2 * options_.batch_bytes); });
   mine.ready = true;
   progress_.notify_one();
 }
 
-void Pipeline::serve() {
-  std::optional<Parser> parser;
-  try {
-    parser.emplace(plan_);
-  } catch (const std::bad_alloc&) {
-    return;
+// A chunk is best parsed at once, while it is in the cache. But only one thread can unpack, so that comes
+// first.
+bool Pipeline::work(Lock& lock, Parser& parser, bool may_unpack) {
+  const bool can_parse = claimed_ < read_;
+  if (can_read() && (unpacking_ ? may_unpack : !can_parse)) {
+    read_next(lock);
+    if (!unpacking_) parse_next(lock, parser);
+    return true;
   }
+  if (can_parse) parse_next(lock, parser);
+  return can_parse;
+}
+
+void Pipeline::serve(const std::unique_ptr<Parser>& parser) {
   Lock lock(mutex_);
   while (!stopped_) {
-    if (has_work()) {
-      work(lock, *parser);
-    } else {
-      work_to_do_.wait(lock);
-    }
+    if (!work(lock, *parser, true)) work_to_do_.wait(lock);
   }
 }
 
@@ -167,19 +176,14 @@ Batch* Pipeline::await_batch() {
   for (;;) {
     open_inputs(lock);
     // Waking a thread costs a system call, so it waits until there is room for several batches.
-    if (has_work() && 2 * (started_ - consumed_) <= slots_.size()) work_to_do_.notify_all();
+    if (can_read() && 2 * (read_ - consumed_) <= slots_.size()) work_to_do_.notify_all();
     Slot& head = slot(consumed_);
     if (head.ready) {
       if (head.failure) std::rethrow_exception(head.failure);
       return &head.batch;
     }
-    if (has_work()) {
-      work(lock, parser_);
-    } else if (started_ == consumed_) {
-      return nullptr;
-    } else {
-      progress_.wait_for(lock, kPatience);
-    }
+    if (read_ == consumed_ && !reading_ && !can_read()) return nullptr;
+    if (!work(lock, parser_, threads_.empty())) progress_.wait_for(lock, kPatience);
     lock.unlock();
     options_.check_interrupts();
     lock.lock();
@@ -192,7 +196,7 @@ Batch* Pipeline::next() {
   if (current_ != nullptr && !current_->exhausted()) {
     parser_.parse(*current_, 2 * options_.batch_bytes);
   } else {
-    if (options_.threads > 0 && bytes_seen_ >= kWorthThreads && (!current_->chunk.ends_file || started_ > 2))
+    if (options_.threads > 0 && bytes_seen_ >= kWorthThreads && (!current_->chunk.ends_file || read_ > 2))
       start_threads();
     current_ = await_batch();
     if (current_ == nullptr) {

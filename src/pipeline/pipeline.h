@@ -62,10 +62,14 @@ class Pipeline {
   Slot& slot(uint64_t number) { return slots_[number % slots_.size()]; }
   void open_inputs(Lock& lock);
   void start_threads();
-  bool has_work() const;
-  void work(Lock& lock, Parser& parser);
+  bool can_read() const;
+  bool work(Lock& lock, Parser& parser, bool may_unpack);
+  void read_next(Lock& lock);
+  void parse_next(Lock& lock, Parser& parser);
+  template <typename Step>
+  static void attempt(Lock& lock, Slot& mine, Step step);
   void read(Batch& batch);
-  void serve();
+  void serve(const std::unique_ptr<Parser>& parser);
   Batch* await_batch();
 
   const Plan& plan_;
@@ -89,8 +93,11 @@ class Pipeline {
   std::condition_variable progress_;
   std::vector<Slot> slots_;
   std::deque<Waiting> inputs_;
-  uint64_t started_ = 0;   // batches
-  uint64_t consumed_ = 0;  // batches
+  // Counts of batches.
+  uint64_t read_ = 0;
+  uint64_t claimed_ = 0;  // for parsing
+  uint64_t consumed_ = 0;
+  bool unpacking_ = false;
   bool reading_ = false;
   bool amid_input_ = false;
   bool inputs_ended_ = false;

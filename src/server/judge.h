@@ -27,6 +27,10 @@ class Judge {
     if (candidate.problems > 0 || !batch.nulled.empty()) count_nulled(batch, candidate);
   }
 
+  // Rows that needed no screening.
+  bool has_bad_parents() const { return bad_parents_ != 0; }
+  void accept_plain(size_t count) { accepted_ += count; }
+
   // Throws when this stops the load.
   void reject(const Batch& batch, const Row& row, const Problem& problem);
 
