@@ -32,8 +32,8 @@ def postgres_fdw(bench: Bench) -> None:
             shard.sql(TABLE)
             bench.db.sql(f"""
                 CREATE SERVER shard_{n} FOREIGN DATA WRAPPER postgres_fdw
-                  OPTIONS (host {literal(shard.directory)}, port '5432', batch_size '1000', fetch_size '10000');
-                CREATE USER MAPPING FOR CURRENT_USER SERVER shard_{n};
+                  OPTIONS (host {literal(shard.directory)}, port '5432', fetch_size '10000');
+                CREATE USER MAPPING FOR CURRENT_USER SERVER shard_{n} OPTIONS (user 'postgres');
                 CREATE FOREIGN TABLE part_{n} PARTITION OF {WORKLOAD.name} FOR VALUES WITH (MODULUS 3, REMAINDER {n})
                   SERVER shard_{n} OPTIONS (table_name '{WORKLOAD.name}')""")
         race(bench, "three postgres_fdw shards", bench.db)
