@@ -8,17 +8,24 @@ ISOLATION_OPTS = --inputdir=test/isolation --load-extension=fixedwidth --encodin
 EXTRA_CLEAN = build
 
 PG_CONFIG ?= pg_config
-SERVER_BUILD := build/pg$(word 2,$(shell $(PG_CONFIG) --version))
+
+# SANITIZE is a list for -fsanitize. Each has its own objects.
+comma := ,
+BUILD := build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	-D_GLIBCXX_ASSERTIONS)
+SERVER_BUILD := $(BUILD)/pg$(word 2,$(shell $(PG_CONFIG) --version))
 
 # The core is compiled without the server's include path, so it cannot call the server.
 CORE_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,common layout input decode tuple sort pipeline import import/*))
 SERVER_SOURCES := $(wildcard $(patsubst %,src/%/*.cpp,server load load/* fdw functions))
-CORE_OBJECTS := $(CORE_SOURCES:%.cpp=build/core/%.o)
-UNIT_OBJECTS := $(patsubst %.cpp,build/core/%.o,$(wildcard test/unit/*.cpp))
+CORE_OBJECTS := $(CORE_SOURCES:%.cpp=$(BUILD)/core/%.o)
+UNIT_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(wildcard test/support/*.cpp test/unit/*.cpp))
+FUZZ_OBJECTS := $(patsubst %.cpp,$(BUILD)/core/%.o,$(wildcard test/support/*.cpp test/fuzz/*.cpp))
 OBJS := $(CORE_OBJECTS) $(SERVER_SOURCES:%.cpp=$(SERVER_BUILD)/%.o)
 
 LIBRARIES = icu-uc icu-i18n libisal libarchive libxxhash re2 yaml-cpp pugixml
-LIBRARY_FLAGS := $(shell pkg-config --libs $(LIBRARIES)) -pthread
+LIBRARY_FLAGS := $(shell pkg-config --libs $(LIBRARIES)) -pthread $(SANITIZER_FLAGS)
 SHLIB_LINK = $(LIBRARY_FLAGS)
 
 # The JIT has nothing to inline here, and PGXS would compile the bitcode without our flags.
@@ -34,12 +41,12 @@ CALLER_FLAGS := $(CPPFLAGS) $(CXXFLAGS)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-OPTIMIZE ?= -O2 -g1
+OPTIMIZE ?= $(if $(SANITIZE),-O1,-O2) -g1
 CORE_FLAGS = -std=c++20 $(OPTIMIZE) -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden -fno-strict-aliasing -pthread -Isrc \
-	$(CALLER_FLAGS)
+	$(SANITIZER_FLAGS) $(CALLER_FLAGS)
 SERVER_FLAGS = $(CORE_FLAGS) -fwrapv -isystem $(includedir_server) -idirafter src/server/fallback
 
-build/core/%.o: %.cpp
+$(BUILD)/core/%.o: %.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(CORE_FLAGS) -MMD -MP -c -o $@ $<
 
@@ -48,14 +55,17 @@ $(SERVER_BUILD)/%.o: %.cpp
 	$(CXX) $(SERVER_FLAGS) -MMD -MP -c -o $@ $<
 
 # Each server has its own objects but all share one library, so it is linked again when their list changes.
-$(shlib) build/unit: build/objects
+$(shlib) $(BUILD)/unit: build/objects
 build/objects: FORCE
 	@mkdir -p $(@D)
 	@echo $(OBJS) $(UNIT_OBJECTS) | cmp -s - $@ || echo $(OBJS) $(UNIT_OBJECTS) >$@
 .PHONY: FORCE
 
-build/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	$(CXX) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY_FLAGS) -lgtest_main -lgtest
+
+$(BUILD)/fuzz: $(FUZZ_OBJECTS) $(CORE_OBJECTS)
+	$(CXX) $(LDFLAGS) -o $@ $^ $(LIBRARY_FLAGS)
 
 # The archive for PGXN, of what is committed.
 RELEASE = $(EXTENSION)-$(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
@@ -67,4 +77,4 @@ dist:
 print-%:
 	@echo $($*)
 
--include $(OBJS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(OBJS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)
