@@ -164,10 +164,17 @@ void Framer::split(Chunk& chunk) {
   }
 
   const size_t header = std::min<uint64_t>(header_left_, chunk.records.size());
+  count_as_skipped(chunk, std::span(chunk.records).first(header));
   chunk.records.erase(chunk.records.begin(), chunk.records.begin() + static_cast<ptrdiff_t>(header));
   header_left_ -= header;
   line_ += header;
-  if (range_.begin == 0) chunk.skipped += header;
+}
+
+// Several ranges may see a header or footer, and each counts its own records.
+void Framer::count_as_skipped(Chunk& chunk, std::span<const Span> records) const {
+  chunk.skipped += std::ranges::count_if(records, [&](Span span) {
+    return chunk.offset + span.begin >= range_.begin && chunk.offset + span.begin < range_.end;
+  });
 }
 
 // Records with nothing between them would pass for one line, and be skipped or cut short in silence.
@@ -196,10 +203,7 @@ void Framer::hold_back_footer(Chunk& chunk) {
   held_.assign(footer, chunk.records.end());
   chunk.records.erase(footer, chunk.records.end());
   chunk.open_ended = ended_ && held_.empty() && !chunk.records.empty() && splitter_->open_ended();
-  if (ended_) {
-    if (range_.end >= origin_->stamp.size) chunk.skipped += held_.size();
-    return;
-  }
+  if (ended_) return count_as_skipped(chunk, held_);
 
   const size_t kept = held_.empty() ? unsplit_ : held_.front().begin;
   if (unsplit_ - kept > limits::kFooterBytes) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "input/chunk.h"
 #include "input/splitter.h"
@@ -49,6 +50,7 @@ class Framer {
   bool skip_header_bytes(Chunk& chunk);
   void fill(Chunk& chunk);
   void split(Chunk& chunk);
+  void count_as_skipped(Chunk& chunk, std::span<const Span> records) const;
   void check_has_lines(const Chunk& chunk) const;
   void hold_back_footer(Chunk& chunk);
   void keep_to_range(Chunk& chunk);
