@@ -10,6 +10,9 @@ namespace {
 
 constexpr size_t kHeadSize = size_t{64} << 10;
 
+// Each record costs memory however short it is, so the chunk after one of scraps is smaller.
+constexpr size_t kMostRecords = 12'000;
+
 // UTF-32LE starts as UTF-16LE does, so it comes first.
 constexpr ByteOrderMark kMarks[] = {{kByteOrderMark, "UTF-8", 1},
                                     {{"\xFF\xFE\0\0", 4}, "UTF-32LE", 4},
@@ -133,7 +136,7 @@ bool Framer::skip_header_bytes(Chunk& chunk) {
 
 void Framer::fill(Chunk& chunk) {
   // Growing with the carry keeps the time for a long record linear.
-  size_t size = std::max(options_.chunk_size, carry_.size());
+  size_t size = std::max(std::min(options_.chunk_size, dense_size_), carry_.size());
   if (head_.size() < kHeadSize) size = std::min(size, head_.size() + 1);
   if (before_range_ && header_left_ == 0) size = std::min(size, std::max(kHeadSize / 16, carry_.size()));
   if (range_.end < UINT64_MAX) {
@@ -261,6 +264,7 @@ void Framer::next(Chunk& chunk) {
   if (!ended_ && skip_header_bytes(chunk) && !ended_) {
     fill(chunk);
     split(chunk);
+    dense_size_ = kMostRecords * std::max<size_t>(chunk.bytes.size() / (chunk.records.size() + 1), 1);
     hold_back_footer(chunk);
     chunk.first_line = line_;
     line_ += chunk.records.size();

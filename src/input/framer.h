@@ -63,6 +63,7 @@ class Framer {
   Range range_;
   std::unique_ptr<Splitter> splitter_;
   size_t constant_length_ = 0;
+  size_t dense_size_ = SIZE_MAX;
 
   Buffer head_;  // the start of the member, the same whatever the size of a chunk
   size_t head_used_ = 0;

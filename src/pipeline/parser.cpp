@@ -27,7 +27,8 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
   const size_t count = chunk.records.size();
   size_t index = batch.next_record;
   const auto used = [&] {
-    return batch.data.size() + batch.items.size() * sizeof(Cell) + batch.nulled.size() * sizeof(Flaw);
+    return batch.data.size() + batch.items.size() * sizeof(Cell) +
+           (batch.nulled.size() + 2 * batch.flaws.size()) * sizeof(Flaw);
   };
   for (; index < count && (index % 4 != 1 || used() < most_bytes || index == batch.next_record); ++index) {
     const uint64_t line = chunk.first_line + index;
