@@ -13,6 +13,10 @@ namespace {
 constexpr size_t kLongestQuote = 1024;
 
 size_t edit_distance(std::string_view a, std::string_view b) {
+  // The time grows with the product of the lengths, for each of thousands of names.
+  constexpr size_t kLongestName = 64;
+  a = a.substr(0, kLongestName);
+  b = b.substr(0, kLongestName);
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char c : a) {
@@ -92,7 +96,6 @@ std::string quote(std::string_view text) {
 
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
   if (candidates.empty()) return {};
-  word = word.substr(0, kLongestQuote);
   const auto nearest = std::min_element(candidates.begin(), candidates.end(), [&](auto a, auto b) {
     return edit_distance(word, a) < edit_distance(word, b);
   });

@@ -104,8 +104,8 @@ std::string place_by_node(const RecordType& type, const SpecNode& column, size_t
   return place_of(type, field) + (field.named() ? "" : concat(" number ", number));
 }
 
-void check_size(const RecordType& type) {
-  double occurrences = 0;
+// `occurrences` runs over all record types, since each thread keeps the positions of them all.
+void check_size(const RecordType& type, double& occurrences) {
   double bytes = 0;
   for (const Field& field : type.fields) {
     double count = field.repeat ? field.repeat->max : 1;
@@ -117,8 +117,8 @@ void check_size(const RecordType& type) {
   }
   if (occurrences > limits::kOccurrences + limits::kFields || bytes > limits::kFieldBytes) {
     throw Error(sqlstate::kLimitExceeded,
-                concat("the fields of one record pass the limit of ", limits::kOccurrences, " values or ",
-                       limits::kFieldBytes / limits::kMegabyte, " MB"));
+                concat("the fields pass the limit of ", limits::kOccurrences, " values in all, or ",
+                       limits::kFieldBytes / limits::kMegabyte, " MB in one record"));
   }
 }
 
@@ -263,7 +263,7 @@ uint64_t ColumnReader::read_members(std::span<const SpecNode> columns, RecordTyp
 
 uint32_t ColumnReader::read_columns(std::span<const SpecNode> columns, RecordType& type) {
   const uint64_t furthest = read_members(columns, type, -1);
-  check_size(type);
+  check_size(type, occurrences_);
   return furthest;
 }
 

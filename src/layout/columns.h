@@ -49,6 +49,7 @@ class ColumnReader {
   Field defaults_;
   std::optional<int64_t> origin_;
   int64_t lowest_start_ = INT64_MAX;
+  double occurrences_ = 0;
 };
 
 }  // namespace fixedwidth

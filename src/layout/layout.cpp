@@ -133,6 +133,33 @@ bool reads_parents(const Layout& layout) {
   return layout.has_records && looks_out(layout.when, -1);
 }
 
+size_t count_objects(const SpecNode& node) {
+  size_t count = node.kind == SpecNode::Kind::Object ? 1 : 0;
+  for (const SpecNode& item : node.items) count += count_objects(item);
+  return count;
+}
+
+size_t bytes_in(const SpecNode& node) {
+  size_t bytes = node.text.size();
+  for (const SpecNode& item : node.items) bytes += sizeof(std::string) + bytes_in(item);
+  return bytes;
+}
+
+// Each column or record type gets its own copy of a key at the top.
+void check_inherited_sizes(const SpecNode& spec, size_t types) {
+  const size_t columns = count_objects(spec);
+  for (const SpecNode& node : spec.items) {
+    if (node.key == "columns" || node.key == "records" || node.key == "when" || node.key == "totals")
+      continue;
+    const size_t copies = node.key == "null_if" || node.key == "time_zone" ? columns : types;
+    if (bytes_in(node) * copies <= limits::kFieldBytes) continue;
+    throw Error(sqlstate::kLimitExceeded,
+                concat(quote(node.key), ", taken for each column or record type, passes the limit of ",
+                       limits::kFieldBytes / limits::kMegabyte, " MB"),
+                "Give it only where it is needed.");
+  }
+}
+
 void check_whole(const Layout& layout, const Keys& keys) {
   for (const RecordType& type : layout.types) {
     if (!type.name.empty() && &layout.types[resolve_type(layout, type.name, "")] != &type) {
@@ -176,6 +203,7 @@ Layout parse_layout(const SpecNode& spec, Completeness completeness) {
     throw Error(sqlstate::kLimitExceeded,
                 concat("spec has more record types than the limit of ", limits::kRecordTypes));
   }
+  check_inherited_sizes(spec, records.size());
   layout.has_records = !records.empty();
   for (const SpecNode& node : records) {
     layout.types.push_back(read_record_type(node, layout.types.size() + 1, top, reader));

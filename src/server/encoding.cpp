@@ -32,6 +32,20 @@ bool is_valid(int encoding, std::string_view text) {
   return pg_encoding_verifymbstr(encoding, text.data(), size) == size;
 }
 
+// A number such as 1e100000 is small only until it is printed.
+bool prints_too_long(Jsonb* value) {
+  size_t digits = 0;
+  JsonbValue item;
+  JsonbIterator* iterator = JsonbIteratorInit(&value->root);
+  while (digits <= limits::kSpecBytes) {
+    const JsonbIteratorToken token = JsonbIteratorNext(&iterator, &item, false);
+    if (token == WJB_DONE) return false;
+    if ((token == WJB_VALUE || token == WJB_ELEM) && item.type == jbvNumeric)
+      digits += strlen(DatumGetCString(DirectFunctionCall1(numeric_out, PointerGetDatum(item.val.numeric))));
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string to_utf8(std::string_view server_text) {
@@ -78,7 +92,7 @@ std::string_view bytes_of(Datum datum) {
 
 std::string json_text(Datum jsonb) {
   Jsonb* value = call([&] { return DatumGetJsonbP(jsonb); });
-  if (VARSIZE(value) > 2 * limits::kSpecBytes) {
+  if (VARSIZE(value) > 2 * limits::kSpecBytes || call(prints_too_long, value)) {
     throw Error(sqlstate::kLimitExceeded,
                 concat("spec is larger than the limit of ", limits::kSpecBytes / limits::kMegabyte, " MB"));
   }

@@ -1,5 +1,9 @@
 #include "tuple/array_writer.h"
 
+#include "common/error.h"
+#include "common/limits.h"
+#include "common/text.h"
+
 namespace fixedwidth {
 
 void ArrayWriter::begin(uint32_t element_type, Shape element_shape, size_t count) {
@@ -18,6 +22,10 @@ void ArrayWriter::put(const Value& value) {
   if (shape_.by_value) return store(elements_.extend(shape_.size), value.word);
   const size_t header = shape_.size == Shape::kVaries ? Shape::kLongHeader : 0;
   const size_t size = header + value.bytes.size();
+  if (elements_.size() + size > limits::kRowBytes) {
+    throw Error(sqlstate::kLimitExceeded, concat("an array is larger than the limit of ",
+                                                 limits::kRowBytes / limits::kMegabyte, " MB"));
+  }
   char* const to = elements_.extend(RowBytes::align(size, shape_.alignment));
   store<uint32_t>(to, size << 2);
   copy_padded(value.bytes, to + header);
