@@ -7,8 +7,8 @@
 #include "load/strategy/attach.h"
 #include "load/strategy/delivery.h"
 #include "load/strategy/locks.h"
-#include "load/strategy/sql.h"
 #include "load/strategy/swap.h"
+#include "load/strategy/truncation.h"
 
 namespace fixedwidth {
 namespace {
@@ -77,7 +77,7 @@ Counts load(const Layout& layout, const Files& files, Oid target, Oid schema) {
   const std::vector<Delivery> deliveries = split_by_partition(layout, recipients, files);
 
   History history(schema);
-  sql::truncate(recipients.targets(Strategy::Overwrite));
+  truncate_tables(recipients.targets(Strategy::Overwrite));
   const Swap swap(recipients.targets(Strategy::Swap));
   Counts counts;
   for (const Delivery& delivery : deliveries) counts += deliver(layout, recipients, delivery, history);

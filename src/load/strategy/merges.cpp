@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "load/strategy/relatives.h"
-#include "load/strategy/sql.h"
+#include "load/strategy/truncation.h"
 
 namespace fixedwidth {
 namespace {
@@ -55,7 +55,7 @@ void Merges::apply(const Merge::Audience& audience) {
   const std::vector<Merge*> order = parents_first();
   std::vector<Oid> partitions;
   for (auto merge = order.rbegin(); merge != order.rend(); ++merge) (*merge)->remove_old_rows(partitions);
-  sql::truncate(partitions);
+  truncate_tables(partitions);
   for (Merge* merge : order) merge->write(audience);
 }
 

@@ -109,10 +109,6 @@ void run(const std::string& statement) {
   });
 }
 
-void truncate(std::span<const Oid> tables) {
-  if (!tables.empty()) run("TRUNCATE " + join(tables, ", ", table_name));
-}
-
 Rows select(const std::string& query, const Rows& rows, Oid table) {
   const Rows result(rows.descriptor());
   MemoryContext home = CurrentMemoryContext;

@@ -2,8 +2,6 @@
 
 // Statements run as the caller. Their text is in the server's encoding, and depends on no search_path.
 
-#include <span>
-
 #include "load/strategy/rows.h"
 
 namespace fixedwidth::sql {
@@ -25,9 +23,6 @@ std::string join(const Items& items, std::string_view between, Piece piece) {
 
 // A statement that reads no rows of ours.
 void run(const std::string& statement);
-
-// In one statement, so that foreign keys between them are no obstacle. It never cascades.
-void truncate(std::span<const Oid> tables);
 
 // The next two see all that was committed before the load had its locks, whatever the isolation level.
 

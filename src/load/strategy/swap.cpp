@@ -4,6 +4,7 @@
 #include "load/engines.h"
 #include "load/index/build.h"
 #include "load/strategy/relatives.h"
+#include "load/strategy/truncation.h"
 #include "server/compat.h"
 #include "server/encoding.h"
 
@@ -83,6 +84,7 @@ void find_references(Relation table, std::vector<Oid>& references) {
 
 Swap::Swap(const std::vector<Oid>& targets) {
   for (const Oid target : targets) {
+    refuse_unpublished_truncation(target);
     for (const Oid member : family_of(target)) {
       if (std::ranges::count(tables_, member) == 0) tables_.push_back(member);
     }

@@ -41,7 +41,7 @@ for (
 	[ '"strategy": "upsert_by_key", "key": "k"', '3x 6f', '3x 4d 5e 6f' ],
 	[ '"strategy": "delete_then_insert", "key": "k"', '4y', '3x 4y 5e 6f' ],
 	[ '"strategy": "scd2", "key": "k"', '3z', '3x 3z 4y 5e 6f' ],
-	[ '"strategy": "overwrite_by_partition", "partition_by": "partitions"', '7g', '3x 3z 4y 7g' ])
+	[ '"strategy": "overwrite_by_partition", "partition_by": "k"', '5g', '3x 3z 4y 5g 6f' ])
 {
 	my ($keys, $lines, $expected) = @$_;
 	load($keys, $lines);
@@ -49,6 +49,9 @@ for (
 	$publisher->wait_for_catchup($standby, 'replay', $publisher->lsn('flush'));
 	is($_->safe_psql('postgres', $rows), $expected, $_->name . " after $keys") for $publisher, $subscriber, $standby;
 }
+
+eval { load('"strategy": "overwrite_by_partition", "partition_by": "partitions"', '7g') };
+like($@, qr/publication "everything" would not pass that on/, 'a truncation that a subscriber would miss is refused');
 
 load('"strategy": "swap"', '1a 8h');
 $publisher->stop('immediate');
