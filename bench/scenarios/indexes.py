@@ -2,6 +2,7 @@
 from bench.harness import Bench
 from bench.workloads import PAYMENTS
 
+CASES = ["rebuild", "maintain"]
 INDEXED = ["c2", "c4", "c9"]
 
 

@@ -1,4 +1,4 @@
-"""Each merge beside binary COPY into a temporary table and the same work in SQL. Cases: the strategies."""
+"""Each merge beside binary COPY into a temporary table and the same work in SQL."""
 from bench.dataset import Dataset
 from bench.harness import Bench
 from bench.workloads import PAYMENTS
@@ -11,6 +11,7 @@ KEYS: dict[str, dict[str, object]] = {
     "delete_then_insert": {},
     "overwrite_by_partition": {"partition_by": "c8"},
 }
+CASES = list(KEYS)
 
 
 def by_hand(strategy: str, data: Dataset) -> str:

@@ -46,7 +46,8 @@ Merge::Merge(const Layout& layout, int type, const RowMaker& maker, Relation rel
       table_(table),
       relation_(RelationGetRelid(relation)),
       columns_(relation, layout.types[type], maker),
-      stage_(RelationGetDescr(relation), columns_, writing_.upserts(), layout.on_error == OnError::Reject) {
+      stage_(RelationGetDescr(relation), columns_, writing_.strategy != Strategy::OverwriteByPartition,
+             layout.on_error == OnError::Reject) {
   if (writing_.strategy != Strategy::OverwriteByPartition) required_ = columns_.key;
   if (columns_.timestamp) required_.push_back(*columns_.timestamp);
 }

@@ -16,7 +16,7 @@ void set(const char* setting, const char* value) {
 
 // The planner has no statistics of our rows, and often none of the table's. Were it to expect one row of the
 // table and find a million, a nested loop would never end; and with so many rows, a loop has nothing to win.
-bool must_avoid_loops(const Rows& rows, Oid table) {
+bool must_avoid_loops(const Rows& rows, Oid table, uint64_t rows_per_block) {
   constexpr uint64_t kFewRows = 100;
   if (rows.size() <= kFewRows) return false;
   uint64_t blocks = 0;
@@ -28,7 +28,7 @@ bool must_avoid_loops(const Rows& rows, Oid table) {
       return own;
     });
   }
-  return rows.size() > blocks;
+  return rows.size() > blocks * rows_per_block;
 }
 
 SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
@@ -43,6 +43,8 @@ SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
   // These must not reach the statements of triggers, so the plan is made now and found again when it runs.
   const int level = NewGUCNestLevel();
   set("jit", "off");
+  // Else it would rather hash the whole table again than look up the few rows that change.
+  set("random_page_cost", psprintf("%g", std::min(random_page_cost, seq_page_cost)));
   if (avoids_loops) set("enable_nestloop", "off");
   SPIPlanPtr prepared = SPI_prepare(text, 0, nullptr);
   ReleaseCachedPlan(SPI_plan_get_cached_plan(prepared), nullptr);
@@ -64,8 +66,7 @@ void hide(const std::string& statement, ErrorData& error) {
 
 // `execute` may longjmp.
 template <typename Execute>
-uint64_t with_plan(const std::string& text, const Rows& rows, Oid table, Execute execute) {
-  const bool avoids_loops = must_avoid_loops(rows, table);
+uint64_t with_plan(const std::string& text, const Rows& rows, bool avoids_loops, Execute execute) {
   try {
     return pg::call([&] {
       SPI_connect();
@@ -112,7 +113,7 @@ void run(const std::string& statement) {
 Rows select(const std::string& query, const Rows& rows, Oid table) {
   const Rows result(rows.descriptor());
   MemoryContext home = CurrentMemoryContext;
-  with_plan(query, rows, table, [&](SPIPlanPtr prepared) {
+  with_plan(query, rows, must_avoid_loops(rows, table, 1), [&](SPIPlanPtr prepared) {
     SPIExecuteOptions options{};
     options.read_only = true;
     options.dest = CreateDestReceiver(DestTuplestore);
@@ -126,7 +127,7 @@ Rows select(const std::string& query, const Rows& rows, Oid table) {
 }
 
 uint64_t change(const std::string& statement, const Rows& rows, Oid table) {
-  return with_plan(statement, rows, table, [](SPIPlanPtr prepared) -> uint64_t {
+  return with_plan(statement, rows, must_avoid_loops(rows, table, 8), [](SPIPlanPtr prepared) -> uint64_t {
     // To change a row that the transaction's own snapshot cannot see is then a serialization failure.
     Snapshot own = IsolationUsesXactSnapshot() ? RegisterSnapshot(GetTransactionSnapshot()) : InvalidSnapshot;
     const int code =

@@ -55,6 +55,7 @@ std::string Statements::one_for_each_key(const std::string& preference) const {
 }
 
 std::string Statements::deletion() const {
+  if (!facts_.keys_repeat) return concat("DELETE FROM ", table_, " t USING ", kRows, " s WHERE ", same_key());
   return concat("DELETE FROM ", table_, " t WHERE EXISTS (SELECT FROM ", kRows, " s WHERE ", same_key(), ")");
 }
 
