@@ -26,4 +26,7 @@ def run(bench: Bench) -> None:
                 "drop, binary COPY, create": f"BEGIN; {drop} {data.copy_binary()}; {create} COMMIT",
             }, prepare)
         if bench.wants("maintain"):
-            bench.race_loads("live indexes", data, {"maintain": data.load(), "binary COPY": data.copy_binary()}, prepare)
+            bench.race_loads("live indexes", data, {
+                "maintain": data.load(),
+                "binary COPY": data.copy_binary(),
+            }, prepare)

@@ -28,7 +28,8 @@ def by_hand(strategy: str, data: Dataset) -> str:
         "upsert_by_key": f"{upsert} {row(table)} IS DISTINCT FROM {row('excluded')}",
         "upsert_by_key_and_timestamp": f"{upsert} excluded.c4 > {table}.c4",
         # Else the planner scans the table once for each record.
-        "scd2": f"SET LOCAL enable_nestloop = off; UPDATE {table} t SET valid_to = s.c4 FROM stage s WHERE t.c1 = s.c1 AND t.valid_to IS NULL "
+        "scd2": f"SET LOCAL enable_nestloop = off;"
+                f"UPDATE {table} t SET valid_to = s.c4 FROM stage s WHERE t.c1 = s.c1 AND t.valid_to IS NULL "
                 f"AND s.c4 > t.valid_from AND {row('t', 'c4')} IS DISTINCT FROM {row('s', 'c4')};"
                 f"INSERT INTO {table} ({names}, valid_from) SELECT s.*, s.c4 FROM stage s "
                 f"WHERE NOT EXISTS (SELECT FROM {table} t WHERE t.c1 = s.c1 AND t.valid_to IS NULL)",
