@@ -18,9 +18,12 @@ Kept random_value(Kind kind, std::mt19937_64& random) {
   Value value{static_cast<uint64_t>(number), {}};
   Buffer scratch;
   if (kind == Kind::Float8) value.word = std::bit_cast<uint64_t>(static_cast<double>(number) / 7);
-  if (is_text(kind)) value.bytes = scratch.assign(std::string(random() % 10, 'x') + std::to_string(number % 50) + std::string(random() % 2, ' '));
+  if (is_text(kind))
+    value.bytes = scratch.assign(std::string(random() % 10, 'x') + std::to_string(number % 50) +
+                                 std::string(random() % 2, ' '));
   if (kind == Kind::Numeric) {
-    const Decimal decimal{static_cast<Wide>(std::abs(number / 2)), static_cast<int>(random() % 9), number < 0};
+    const Decimal decimal{static_cast<Wide>(std::abs(number / 2)), static_cast<int>(random() % 9),
+                          number < 0};
     EXPECT_EQ(to_numeric(decimal, {Kind::Numeric}, scratch, value), Outcome::Value);
   }
   kept.keep(random() % 20 == 0 ? Outcome::Null : Outcome::Value, value);
@@ -32,7 +35,8 @@ TEST(KeyList, SortsAsAStableSortByEachColumnDoes) {
   std::mt19937_64 random(8);
   for (int round = 0; round < 60; ++round) {
     std::vector<KeyColumn> columns(1 + random() % 2);
-    for (KeyColumn& column : columns) column = {kKinds[random() % std::size(kKinds)], random() % 2 == 0, random() % 2 == 0};
+    for (KeyColumn& column : columns)
+      column = {kKinds[random() % std::size(kKinds)], random() % 2 == 0, random() % 2 == 0};
     std::deque<Kept> values;
     std::vector<std::vector<Key>> rows(random() % 3000);
     KeyList list(columns);
@@ -52,7 +56,8 @@ TEST(KeyList, SortsAsAStableSortByEachColumnDoes) {
     std::vector<uint64_t> expected(rows.size());
     std::iota(expected.begin(), expected.end(), 0);
     for (size_t i = columns.size(); i-- > 0;)
-      std::ranges::stable_sort(expected, [&](uint64_t a, uint64_t b) { return order(i, rows[a][i], rows[b][i]) < 0; });
+      std::ranges::stable_sort(expected,
+                               [&](uint64_t a, uint64_t b) { return order(i, rows[a][i], rows[b][i]) < 0; });
 
     ASSERT_EQ(list.size(), rows.size());
     std::vector<Key> keys(columns.size());

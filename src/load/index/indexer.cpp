@@ -110,7 +110,8 @@ void Indexer::build(Describer& describer) {
   }
   if (queue.empty()) return;
   // Those with keys come first, and give their memory back.
-  std::ranges::stable_partition(queue, [](const auto& item) { return item.second->keys != nullptr; });
+  std::stable_partition(queue.begin(), queue.end(),
+                        [](const auto& item) { return item.second->keys != nullptr; });
 
   size_t at = 0;
   ErrorData* error = pg::attempt_rows([&] {

@@ -12,7 +12,7 @@ struct PartitionFor {
   std::string name;
   std::string bounds;  // FOR VALUES …
 
-  auto operator<=>(const PartitionFor&) const = default;
+  auto operator<=>(const PartitionFor&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 }  // namespace fixedwidth

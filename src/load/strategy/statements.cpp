@@ -82,7 +82,7 @@ std::string Statements::insertion(const std::string& more_columns, const std::st
 // One statement, so that a foreign key is checked when both parts are done. The updates run first, since they
 // may free a unique value.
 std::string Statements::upsert() const {
-  const std::string inserting = insertion() + " WHERE NOT s.known";
+  std::string inserting = insertion() + " WHERE NOT s.known";
   if (columns_.compared.empty()) return inserting;
   const auto assign = [](const MergeColumn& column) { return column.name + " = " + column.in_rows(); };
   return concat("WITH updated AS (UPDATE ", table_, " t SET ", join(columns_.compared, ", ", assign),
