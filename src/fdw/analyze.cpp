@@ -20,8 +20,8 @@ class Sampler {
       if (next_file_ == files_.entries.size()) return std::nullopt;
       const uint64_t size = files_.entries[next_file_].stamp.size;
       ranges_ = stride_ > 1 ? count_ranges(files_, next_file_, kRangeBytes) : 1;
-      weights_[next_file_++] =
-          static_cast<double>(size) / static_cast<double>((ranges_ + stride_ - 1) / stride_ * kRangeBytes);
+      const uint64_t sampled = (ranges_ + stride_ - 1) / stride_ * kRangeBytes;
+      weights_[next_file_++] = static_cast<double>(size) / static_cast<double>(sampled);
       range_ = 0;
     }
     const uint64_t begin = std::exchange(range_, range_ + stride_) * kRangeBytes;

@@ -119,7 +119,7 @@ bool PushedClause::take_comparison(Oid operation, Oid collation, Node* column, N
 bool PushedClause::add_key(Datum value, Condition& condition) const {
   const Oid type = operand_type_.base;
   if (type == NUMERICOID) {
-    const Numeric number = pg::call([&] { return DatumGetNumeric(value); });
+    Numeric number = pg::call([&] { return DatumGetNumeric(value); });
     if (numeric_is_nan(number) || numeric_is_inf(number)) return false;
   } else if (kind_ == Kind::Float8 && type == FLOAT4OID) {
     value = Float8GetDatum(DatumGetFloat4(value));

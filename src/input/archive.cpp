@@ -175,7 +175,6 @@ class ZipStream final : public Stream {
   struct Member {
     std::string name;
     size_t entry;
-    auto operator<=>(const Member&) const = default;
   };
 
   static std::string_view base_name(std::string_view name) { return name.substr(name.rfind('/') + 1); }
@@ -196,7 +195,7 @@ class ZipStream final : public Stream {
       const bool from_finder = name.starts_with("__MACOSX/") || base_name(name) == ".DS_Store";
       if (!name.empty() && !from_finder) members_.push_back({name, entry});
     }
-    std::sort(members_.begin(), members_.end());
+    std::ranges::stable_sort(members_, {}, &Member::name);
   }
 
   void move_to(const Member& member) {

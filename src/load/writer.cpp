@@ -178,12 +178,18 @@ Writer::Result Writer::insert_by_relay(Leaf& leaf, HeapTuple tuple) {
 ErrorData* Writer::insert_unless_duplicate(Leaf& leaf, List*& rechecks) {
   EState* estate = table_.estate();
   prepare_bulk(leaf);
-  for (;;) {
+  // Looking first costs a search of each index, and not looking leaves a dead row, so it looks only after a
+  // duplicate.
+  constexpr int kRowsToLookFor = 20;
+  for (;; wary_rows_ = kRowsToLookFor) {
     CHECK_FOR_INTERRUPTS();
-    MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
-    ErrorData* duplicate = table_.find_duplicate(leaf);
-    MemoryContextSwitchTo(caller);
-    if (duplicate != nullptr) return duplicate;
+    if (wary_rows_ > 0) {
+      MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
+      ErrorData* duplicate = table_.find_duplicate(leaf);
+      MemoryContextSwitchTo(caller);
+      wary_rows_ = duplicate != nullptr ? kRowsToLookFor : wary_rows_ - 1;
+      if (duplicate != nullptr) return duplicate;
+    }
 
     const TransactionId transaction = GetCurrentTransactionId();
     const uint32 token = SpeculativeInsertionLockAcquire(transaction);

@@ -69,6 +69,7 @@ class Writer {
   std::vector<HeapTupleTableSlot> slots_;
   std::vector<TupleTableSlot*> slot_pointers_;
   XLogRecPtr nudged_at_ = 0;
+  int wary_rows_ = 0;
   uint32_t record_ = kNoRecord;
   uint32_t batch_ = kNoRecord;
   uint64_t dropped_ = 0;

@@ -123,8 +123,9 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
     const Kind kind = reading->decoder.type().kind;
     const auto order_to = [&](const Kept& key) {
       if (!is_integer(kind) && !is_moment(kind)) return compare(kind, value, key.value());
-      const auto difference = static_cast<int64_t>(value.word) <=> static_cast<int64_t>(key.word);
-      return difference < 0 ? -1 : difference > 0 ? 1 : 0;
+      const auto word = static_cast<int64_t>(value.word);
+      const auto other = static_cast<int64_t>(key.word);
+      return word < other ? -1 : word > other ? 1 : 0;
     };
     const int order =
         order_to(keys.size() == 1 ? keys.front()

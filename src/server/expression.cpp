@@ -35,7 +35,7 @@ Node* cast(Node* value, const SqlType& result) {
 
 bool Expression::mentions(std::string_view text, std::string_view name) {
   const std::string_view start = name.substr(0, name.find('"'));
-  return !std::ranges::search(text, start, {}, to_lower, to_lower).empty();
+  return lower(text).find(lower(start)) != std::string::npos;
 }
 
 Expression::Expression(const std::string& text, std::vector<Input> inputs, const SqlType* result,

@@ -50,8 +50,9 @@ void Judge::count_nulled(const Batch& batch, const Candidate& candidate) {
     if (nulled_values_++ == before) sample(batch, problem);
     if (listener_) listener_(batch, *candidate.row, problem, Fate::Nulled);
   };
-  for (const Flaw& flaw : std::ranges::equal_range(batch.nulled, candidate.row->record, {}, &Flaw::record))
-    count({flaw});
+  const uint32_t record = candidate.row->record;
+  auto flaw = std::ranges::lower_bound(batch.nulled, record, {}, &Flaw::record);
+  for (; flaw != batch.nulled.end() && flaw->record == record; ++flaw) count({*flaw});
   for (const Problem& problem : screen_.problems_of(candidate)) count(problem);
   if (nulled_values_ == before) return;
   ++nulled_records_;
