@@ -35,18 +35,24 @@ Loader::Loader(Targets& targets, const Files& files, History& history)
   for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_, &after_triggers_);
 }
 
+// A row that may be taken back must have left no other trace: no children, and no count of nulled values.
+bool Loader::can_wait(const Leaf& leaf, int table, bool none_nulled) const {
+  return Writer::batches(leaf) ||
+         (none_nulled && feed_.plan().heirs.empty() && writers_[table].batches_hopefully(leaf));
+}
+
 void Loader::find_plain_types() {
+  plain_.clear();
   for (int type = 0; type < static_cast<int>(targets_.bound().makers.size()); ++type) {
     Leaf* leaf = targets_.plain_leaf(type);
-    const bool plain = leaf != nullptr && Writer::batches(*leaf) &&
-                       targets_.bound().makers[type].has_easy_rows() && targets_.merges().of(type) == nullptr;
     const int table = targets_.table_of(type);
+    const bool plain = leaf != nullptr && can_wait(*leaf, table, true) &&
+                       targets_.bound().makers[type].has_easy_rows() && targets_.merges().of(type) == nullptr;
     plain_.push_back(plain ? Plain{leaf, &writers_[table], &counts_[table]} : Plain{});
   }
 }
 
 Counts Loader::run() {
-  find_plain_types();
   // One query level for all targets, so that foreign keys between them are checked at the end.
   pg::call([&] {
     AfterTriggerBeginQuery();
@@ -84,6 +90,7 @@ Counts Loader::run() {
 // were such.
 size_t Loader::write_plain(const Batch& batch) {
   if (!batch.nulled.empty() || judge_.has_bad_parents()) return 0;
+  find_plain_types();
   if (tuples_.size() < batch.rows.size()) tuples_.resize(batch.rows.size());
   char* const data = const_cast<char*>(batch.data.data());
   HeapTuple tuple = tuples_.data();
@@ -108,7 +115,7 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
       for (Candidate& candidate : candidates) {
         const Row& row = *candidate.row;
         // A run ends at a record that stops the load, and a fault in the rows before it comes first.
-        if (&candidate == &candidates.back() && candidate.verdict == Candidate::Verdict::Bad) flush();
+        if (&candidate == &candidates.back() && candidate.verdict == Candidate::Verdict::Bad) flush(batch);
         if (!judge_.admit(batch, candidate)) {
           if (candidate.verdict == Candidate::Verdict::Skipped) ++counts_of(row).skipped;
           continue;
@@ -119,7 +126,7 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
         } else if (Merge* merge = targets_.merges().of(row.type)) {
           merge->add(candidate, places_.of(row.record), batch.chunk);
           ++counts_[table].loaded;
-        } else if (Writer::batches(*candidate.leaf)) {
+        } else if (can_wait(*candidate.leaf, table, batch.nulled.empty() && candidate.problems == 0)) {
           writers_[table].add(*candidate.leaf, &candidate.tuple, row.record);
           ++counts_[table].loaded;
         } else {
@@ -128,7 +135,7 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
         }
         judge_.accept(batch, candidate);
       }
-      flush();
+      flush(batch);
     });
   } catch (const pg::ServerError& error) {
     for (const Writer& writer : writers_) record_ = std::min(record_, writer.record_at_fault());
@@ -145,8 +152,8 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
 
 void Loader::write_one(const Batch& batch, Candidate& candidate, int table) {
   const Row& row = *candidate.row;
-  // A trigger may read any target.
-  if (candidate.leaf->has_row_triggers) flush();
+  // A trigger may read any target, and of two rows with one key the earlier wins.
+  if (candidate.leaf->has_row_triggers || !candidate.leaf->pending.empty()) flush(batch);
   record_ = row.record;
   const Writer::Result result = writers_[table].insert(*candidate.leaf, &candidate.tuple, row.record);
   record_ = Writer::kNoRecord;
@@ -156,12 +163,21 @@ void Loader::write_one(const Batch& batch, Candidate& candidate, int table) {
   judge_.accept(batch, candidate);
 }
 
-void Loader::flush() {
+void Loader::flush(const Batch& batch) {
   for (size_t i = 0; i < writers_.size(); ++i) {
     writers_[i].flush();
     const uint64_t dropped = writers_[i].take_dropped();
     counts_[i].loaded -= dropped;
     counts_[i].skipped += dropped;
+    // By itself, such a row waits for any other transaction with its key, and then is rejected or loaded.
+    for (const auto& [leaf, pending] : writers_[i].taken_back()) {
+      --counts_[i].loaded;
+      judge_.retract();
+      Candidate candidate{&*std::ranges::lower_bound(batch.rows, pending.record, {}, &Row::record),
+                          *pending.tuple, leaf};
+      write_one(batch, candidate, static_cast<int>(i));
+    }
+    writers_[i].taken_back().clear();
   }
 }
 

@@ -22,11 +22,12 @@ class Loader {
     Counts* counts = nullptr;
   };
 
+  bool can_wait(const Leaf& leaf, int table, bool none_nulled) const;
   void find_plain_types();
   size_t write_plain(const Batch& batch);
   void write(const Batch& batch, std::span<Candidate> candidates);
   void write_one(const Batch& batch, Candidate& candidate, int table);
-  void flush();
+  void flush(const Batch& batch);
   void note_bad(const Batch& batch, const Row& row, const Problem& problem, Judge::Fate fate);
   void close_file(const Chunk& chunk);
   void report_progress(const Chunk& chunk);

@@ -3,6 +3,10 @@
 #include "common/limits.h"
 #include "server/compat.h"
 
+extern "C" {
+#include <access/heaptoast.h>
+}
+
 namespace fixedwidth {
 namespace {
 
@@ -105,16 +109,34 @@ void Writer::flush(Leaf& leaf) {
       ExecStoreHeapTuple(rows[i].tuple, leaf.slot, false);
       if (leaf.postponed != nullptr) indexer_->note(leaf, record_);
       ResetPerTupleExprContext(estate);
-      after_insert(
-          leaf, record_,
-          leaf.info->ri_NumIndices > 0 ? compat::insert_index_entries(leaf.info, leaf.slot, estate) : NIL);
+      bool conflict = false;
+      List* rechecks = leaf.info->ri_NumIndices == 0
+                           ? NIL
+                           : compat::insert_index_entries(leaf.info, leaf.slot, estate,
+                                                          leaf.unique_indexes != NIL ? &conflict : nullptr,
+                                                          leaf.unique_indexes);
+      if (conflict) {
+        take_back(leaf, rows[i]);
+      } else {
+        after_insert(leaf, record_, rechecks);
+      }
     }
     record_ = kNoRecord;
     nudge_wal_writer();
   }
+  // Each duplicate leaves a dead row, so a file full of them goes row by row.
+  if (taken_back_.size() > leaf.pending.size() / 16 + 16) many_duplicates_ = true;
   leaf.pending.clear();
   // A thousand partitions must not each keep room for a whole batch.
   if (table_.routes() && leaf.pending.capacity() > kTuplesAtOnce) leaf.pending.shrink_to_fit();
+}
+
+void Writer::take_back(Leaf& leaf, const PendingRow& row) {
+  // Only a later command can delete it.
+  if (taken_back_.empty() || taken_back_.back().leaf != &leaf || row.tuple->t_len > TOAST_TUPLE_THRESHOLD)
+    CommandCounterIncrement();
+  simple_heap_delete(leaf.relation(), &row.tuple->t_self);
+  taken_back_.push_back({&leaf, row});
 }
 
 void Writer::after_insert(Leaf& leaf, uint32_t record, List* rechecks) {

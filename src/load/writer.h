@@ -22,6 +22,19 @@ class Writer {
     return (leaf.is_heap || leaf.relay) && !leaf.has_row_triggers && leaf.unique_indexes == NIL;
   }
 
+  // Whether they can wait although one may be a duplicate, which `flush` then deletes and `taken_back`
+  // returns. A subscriber would fail on such a row.
+  bool batches_hopefully(const Leaf& leaf) const {
+    return leaf.is_heap && !leaf.relay && !leaf.has_row_triggers && leaf.postponed == nullptr &&
+           (leaf.options & TABLE_INSERT_FROZEN) == 0 && !many_duplicates_ && !XLogLogicalInfoActive();
+  }
+
+  struct TakenBack {
+    Leaf* leaf;
+    PendingRow row;
+  };
+  std::vector<TakenBack>& taken_back() { return taken_back_; }
+
   // For a complete row of a leaf that batches. `tuple` must last until the flush.
   void add(Leaf& leaf, HeapTuple tuple, uint32_t record) {
     if (leaf.pending.empty()) waiting_.push_back(&leaf);
@@ -54,6 +67,7 @@ class Writer {
  private:
   void prepare_bulk(Leaf& leaf);
   void flush(Leaf& leaf);
+  void take_back(Leaf& leaf, const PendingRow& row);
   void flush_to_relay(Leaf& leaf);
   Result insert_by_relay(Leaf& leaf, HeapTuple tuple);
   ErrorData* insert_unless_duplicate(Leaf& leaf, List*& rechecks);
@@ -70,6 +84,8 @@ class Writer {
   std::vector<TupleTableSlot*> slot_pointers_;
   XLogRecPtr nudged_at_ = 0;
   int wary_rows_ = 0;
+  std::vector<TakenBack> taken_back_;
+  bool many_duplicates_ = false;
   uint32_t record_ = kNoRecord;
   uint32_t batch_ = kNoRecord;
   uint64_t dropped_ = 0;

@@ -30,6 +30,7 @@ class Judge {
   // Rows that needed no screening.
   bool has_bad_parents() const { return bad_parents_ != 0; }
   void accept_plain(size_t count) { accepted_ += count; }
+  void retract() { --accepted_; }
 
   // Throws when this stops the load.
   void reject(const Batch& batch, const Row& row, const Problem& problem);
