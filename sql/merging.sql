@@ -181,5 +181,11 @@ SELECT fixedwidth_load('{"strategy": "upsert_by_key", "columns": [{"name": "k", 
                        lines(VARIADIC array_agg(format('%5s%3s', k, v) ORDER BY n)), 't') > 0 FROM file;
 SELECT rows_of('TABLE t') = rows_of('TABLE expected'), loaded + skipped FROM fixedwidth_loads ORDER BY load_id DESC LIMIT 1;
 
+-- A key may be an expression that masks the field of its name.
+CREATE TABLE masked (k text PRIMARY KEY, v text);
+SELECT fixedwidth_load('{"strategy": "upsert_by_key", "key": "k", "columns": [{"name": "k", "length": 1, "load": false},
+                         {"name": "v", "length": 1}, {"name": "k", "expression": "upper(k)"}]}', lines('a1', 'A2'), 'masked');
+TABLE masked;
+
 \i sql/include/end.sql
 DROP ROLE regress_merger;

@@ -11,6 +11,15 @@ extern "C" {
 namespace fixedwidth {
 namespace {
 
+// An expression may take the name of the field that it masks.
+int loaded_field(const RecordType& type, std::string_view name) {
+  const int found = type.find(name);
+  if (found < 0 || type.fields[found].load) return found;
+  const auto namesake = std::ranges::find_if(
+      type.fields, [&](const Field& field) { return field.load && field.name == type.fields[found].name; });
+  return namesake == type.fields.end() ? found : static_cast<int>(namesake - type.fields.begin());
+}
+
 std::string apply_operator(const MergeColumn& column, bool equality, const std::string& a,
                            const std::string& b) {
   return pg::call([&] {
@@ -103,7 +112,7 @@ MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMake
   }
   if (loaded.empty()) throw spec_error(place, "it needs a field that is loaded");
   const auto filled_by = [&](const std::string& name, std::string_view spec_key) {
-    const int field = type.find(name);
+    const int field = loaded_field(type, name);
     const auto found = std::ranges::find(
         loaded, field, [&](const MergeColumn& column) { return maker.field_of(column.attribute); });
     if (found != loaded.end()) return *found;
@@ -159,8 +168,9 @@ MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMake
 
 void lend_column_to_timestamp(const RecordType& type, Destination& destination) {
   const Writing& writing = type.writing;
-  const int field =
-      writing.strategy == Strategy::Scd2 && !writing.timestamp.empty() ? type.find(writing.timestamp) : -1;
+  const int field = writing.strategy == Strategy::Scd2 && !writing.timestamp.empty()
+                        ? loaded_field(type, writing.timestamp)
+                        : -1;
   if (field < 0 || type.fields[field].load) return;
   destination.lent = {field, attribute_named(destination.table, writing.valid_from, "valid_from")};
 }
