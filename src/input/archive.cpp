@@ -157,6 +157,13 @@ class ZipStream final : public Stream {
                   concat(file.label(), " has ", members_.size(), " members: ", names),
                   R"(Set "member" to a glob for those to read.)");
     }
+    // libarchive reads forwards only, so each step back starts the archive anew.
+    if (members_.size() > kMostOutOfOrder && !std::ranges::is_sorted(members_, {}, &Member::entry)) {
+      throw Error(
+          sqlstate::kLimitExceeded,
+          concat(file.label(), " has more members out of name order than the limit of ", kMostOutOfOrder),
+          R"(Unpack it and load the files with a glob, or narrow "member".)");
+    }
     move_to(members_.front());
   }
 
@@ -171,6 +178,7 @@ class ZipStream final : public Stream {
 
  private:
   static constexpr size_t kNamesShown = 20;
+  static constexpr size_t kMostOutOfOrder = 2000;
 
   struct Member {
     std::string name;

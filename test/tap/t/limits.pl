@@ -57,14 +57,19 @@ write_file("files/$_", '') for 0 .. 1000;
 symlink 'files', "$directory/link$_" for 1 .. 1000;
 check('many files', keys_of(qq{"columns": [$column]}, "$directory/link*/*"), qr/more files match than the limit/, 400);
 
-my ($members, $listing) = ('', '');
-for my $name (0 .. 100_000)
+sub load_zip
 {
-	$listing .= pack('a4 v v x20 v x12 V a*', "PK\1\2", 20, 20, length $name, length $members, $name);
-	$members .= pack('a4 v x20 v x2 a*', "PK\3\4", 20, length $name, $name);
+	my ($members, $listing) = ('', '');
+	for my $name (@_)
+	{
+		$listing .= pack('a4 v v x20 v x12 V a*', "PK\1\2", 20, 20, length $name, length $members, $name);
+		$members .= pack('a4 v x20 v x2 a*', "PK\3\4", 20, length $name, $name);
+	}
+	my $zip = $members . $listing . pack('a4 x4 v v V V x2', "PK\5\6", 1, 1, length $listing, length $members);
+	return keys_of(qq{"member": "*", "columns": [$column]}, write_file('members.zip', $zip));
 }
-my $zip = $members . $listing . pack('a4 x4 v v V V x2', "PK\5\6", 1, 1, length $listing, length $members);
-check('many members', keys_of(qq{"columns": [$column]}, write_file('members.zip', $zip)), qr/more members than the limit/);
+check('many members', load_zip(1 .. 100_001), qr/more members than the limit/);
+check('many members out of order', load_zip(reverse 1 .. 2001), qr/out of name order than the limit/);
 
 sub import_of { return "SELECT fixedwidth_spec('$_[0]', $_[1])" }
 check("a large $_->[0] layout", import_of($_->[0], "repeat('x', $_->[1] * 1048576 + 1)"), qr/larger than the limit of $_->[1] MB/)
