@@ -114,7 +114,8 @@ void check(const Layout& layout, const Files& files, Oid target,
   constexpr int64_t kLoadId = INT32_MAX;
   const Recipients recipients(layout, target);
   for (const Delivery& delivery : split_by_partition(layout, recipients, files)) {
-    Targets targets(layout, recipients, {.dry_run = true, .load_id = kLoadId, .partitions = delivery.partitions});
+    Targets targets(layout, recipients,
+                    {.dry_run = true, .load_id = kLoadId, .partitions = delivery.partitions});
     Checker(targets, delivery.files, report).run();
     targets.close();
   }
