@@ -205,11 +205,12 @@ ErrorData* Writer::insert_unless_duplicate(Leaf& leaf, List*& rechecks) {
   constexpr int kRowsToLookFor = 20;
   for (;; wary_rows_ = kRowsToLookFor) {
     CHECK_FOR_INTERRUPTS();
-    if (wary_rows_ > 0) {
+    // A frozen row cannot be taken back.
+    if (wary_rows_ > 0 || (leaf.options & TABLE_INSERT_FROZEN) != 0) {
       MemoryContext caller = MemoryContextSwitchTo(GetPerTupleMemoryContext(estate));
       ErrorData* duplicate = table_.find_duplicate(leaf);
       MemoryContextSwitchTo(caller);
-      wary_rows_ = duplicate != nullptr ? kRowsToLookFor : wary_rows_ - 1;
+      wary_rows_ = duplicate != nullptr ? kRowsToLookFor : std::max(wary_rows_ - 1, 0);
       if (duplicate != nullptr) return duplicate;
     }
 
