@@ -170,6 +170,7 @@ TEST(Pipeline, ManyFilesStayInOrder) {
   const Form form{"\n"};
   std::vector<std::string> contents(100);
   std::vector<Delivery> files;
+  files.reserve(contents.size());
   for (std::string& bytes : contents)
     files.push_back({bytes = file_of(Orders(dice, 100 + dice.below(6000), form).records, form),
                      concat('/', files.size())});
