@@ -13,11 +13,9 @@ std::string people(const std::string& keys, std::string_view bytes) {
 }
 
 TEST(Lines, EndInAnyWay) {
-  for (const char* bytes : {"01Ann\n02Bob\n", "01Ann\r\n02Bob\r\n", "01Ann\r02Bob\r", "01Ann\n02Bob",
-                            "01Ann\r\n02Bob\n\x1A", "01Ann\n02Bob\x1A", "\n01Ann\n\n\n02Bob\n\n",
-                            "\xEF\xBB\xBF"
-                            "01Ann\n\xEF\xBB\xBF"
-                            "02Bob\n"}) {
+  for (const char* bytes :
+       {"01Ann\n02Bob\n", "01Ann\r\n02Bob\r\n", "01Ann\r02Bob\r", "01Ann\n02Bob", "01Ann\r\n02Bob\n\x1A",
+        "01Ann\n02Bob\x1A", "\n01Ann\n\n\n02Bob\n\n", "\uFEFF01Ann\n\uFEFF02Bob\n"}) {
     EXPECT_EQ(people("", bytes), "1|Ann\n2|Bob") << bytes;
   }
   EXPECT_EQ(people("", ""), "");
