@@ -30,14 +30,16 @@ class Judge {
   // Rows that needed no screening.
   bool has_bad_parents() const { return bad_parents_ != 0; }
   void accept_plain(size_t count) { accepted_ += count; }
-  void retract() { --accepted_; }
 
   // Throws when this stops the load.
   void reject(const Batch& batch, const Row& row, const Problem& problem);
 
+  // Undoes `accept`, so that the record can be judged again.
+  void retract() { --accepted_; }
+
   // Rejects a record that was accepted before.
   void revoke(const Batch& batch, const Row& row, const Problem& problem) {
-    --accepted_;
+    retract();
     reject(batch, row, problem);
   }
 
