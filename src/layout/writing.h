@@ -66,6 +66,7 @@ struct Writing {
     return strategy == Strategy::DeleteThenInsert || strategy == Strategy::OverwriteByPartition;
   }
   bool truncates_partitions() const { return strategy == Strategy::OverwriteByPartition && whole_partitions; }
+  bool deletes_rows() const { return deletes() && !truncates_partitions(); }
   uint64_t fewest_rows() const { return min_rows.value_or(replaces_all() ? 1 : 0); }
 
   bool operator==(const Writing&) const = default;

@@ -1,27 +1,11 @@
 #include "load/seen_keys.h"
 
-#include <xxhash.h>
-
 namespace fixedwidth {
-
-Wide& SeenKeys::place_of(Wide hash) {
-  auto at = static_cast<size_t>(hash);
-  while (table_[at &= table_.size() - 1] != 0 && table_[at] != hash) ++at;
-  return table_[at];
-}
-
-void SeenKeys::remember(Wide hash) {
-  place_of(hash) = hash;
-  if (++count_ < table_.size() / 4 * 3) return;
-  for (const Wide known : std::exchange(table_, std::vector<Wide>(2 * table_.size()))) {
-    if (known != 0) place_of(known) = known;
-  }
-}
 
 Oid SeenKeys::add(Leaf& leaf, EState* estate) {
   ExprContext* context = GetPerTupleExprContext(estate);
   context->ecxt_scantuple = leaf.slot;
-  row_hashes_.clear();
+  of_row_.clear();
   for (int i = 0; i < leaf.info->ri_NumIndices; ++i) {
     Relation index = leaf.info->ri_IndexRelationDescs[i];
     IndexInfo* details = leaf.info->ri_IndexRelationInfo[i];
@@ -43,11 +27,10 @@ Oid SeenKeys::add(Leaf& leaf, EState* estate) {
         values[k] = DirectFunctionCall1(numeric_trim_scale, values[k]);
     }
     const HeapTupleData* key = heap_form_tuple(RelationGetDescr(index), values, nulls);
-    const XXH128_hash_t hash = XXH3_128bits_withSeed(key->t_data, key->t_len, RelationGetRelid(index));
-    if (place_of(row_hashes_.emplace_back(Wide{hash.high64 | 1} << 64 | hash.low64)) != 0)
-      return RelationGetRelid(index);
+    const std::string_view bytes(reinterpret_cast<const char*>(key->t_data), key->t_len);
+    if (seen_.find(of_row_.emplace_back(bytes, RelationGetRelid(index)))) return RelationGetRelid(index);
   }
-  for (const Wide hash : row_hashes_) remember(hash);
+  for (const Digest& digest : of_row_) seen_.add(digest);
   return InvalidOid;
 }
 

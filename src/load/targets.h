@@ -7,9 +7,6 @@
 
 namespace fixedwidth {
 
-// The table that a record type goes to, if any. One that it names itself is locked in that mode.
-Oid target_of(const Layout& layout, const RecordType& type, Oid call_target, LOCKMODE lock);
-
 // The tables that the record types of a spec go to, bound to it, and the part of screening that is about
 // them.
 class Targets final : public Screen::Examiner {

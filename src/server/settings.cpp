@@ -9,6 +9,8 @@ namespace fixedwidth::settings {
 int threads = 0;
 char* directories = nullptr;
 
+size_t maintenance_bytes() { return static_cast<size_t>(maintenance_work_mem) * 1024; }
+
 namespace {
 
 bool check_directories(char** value, void** /*extra*/, GucSource /*source*/) {

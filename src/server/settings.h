@@ -1,8 +1,13 @@
 #pragma once
 
+#include <cstddef>
+
 namespace fixedwidth::settings {
 
 extern int threads;
 extern char* directories;
+
+// `maintenance_work_mem`
+size_t maintenance_bytes();
 
 }  // namespace fixedwidth::settings

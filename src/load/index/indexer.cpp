@@ -3,6 +3,7 @@
 #include "common/limits.h"
 #include "server/compat.h"
 #include "server/problem.h"
+#include "server/settings.h"
 #include "server/subtransaction.h"
 
 namespace fixedwidth {
@@ -94,7 +95,7 @@ void Indexer::keep_within_memory() {
         if (largest == nullptr || keys->list().bytes() > (*largest)->list().bytes()) largest = &keys;
       }
     }
-    if (largest == nullptr || bytes + to_sort <= static_cast<size_t>(maintenance_work_mem) * 1024) return;
+    if (largest == nullptr || bytes + to_sort <= settings::maintenance_bytes()) return;
     largest->reset();
   }
 }

@@ -72,7 +72,7 @@ class Run {
       throw spec_error("", R"(fixedwidth_ingest cannot take "part", since a part never counts as loaded)");
     }
     for (const RecordType& type : layout_.types) {
-      const Oid target = targets_by_type_.emplace_back(target_of(layout_, type, call_target_, NoLock));
+      const Oid target = targets_by_type_.emplace_back(target_of(layout_, type, call_target_));
       if (!OidIsValid(target)) continue;
       if (pg::call(get_rel_persistence, target) == RELPERSISTENCE_TEMP) {
         throw Error(sqlstate::kNotSupported, "the history keeps no account of a temporary table",

@@ -51,7 +51,7 @@ void check_privileges(const Recipient& recipient) {
   if (!recipient.is(Strategy::Attach)) require(ACL_INSERT);
   if (writing.replaces_all()) require(ACL_TRUNCATE);
   if (writing.upserts()) require(ACL_UPDATE);
-  if (writing.deletes() && !writing.truncates_partitions()) require(ACL_DELETE);
+  if (writing.deletes_rows()) require(ACL_DELETE);
 }
 
 // By the path from the top of its partition tree, which is the order in which the server locks too.

@@ -50,6 +50,10 @@ Merge::Merge(const Layout& layout, int type, const RowMaker& maker, Relation rel
              layout.on_error == OnError::Reject) {
   if (writing_.strategy != Strategy::OverwriteByPartition) required_ = columns_.key;
   if (columns_.timestamp) required_.push_back(*columns_.timestamp);
+  // A deleting strategy may read no more than the key.
+  if (writing_.upserts() || (writing_.deletes_rows() && maker.unknown().empty() &&
+                             pg::call(pg_class_aclcheck, relation_, GetUserId(), ACL_SELECT) == ACLCHECK_OK))
+    twins_.emplace(relation, writing_.strategy, columns_, maker);
 }
 
 const MergeColumn* Merge::missing_value(const HeapTupleData& tuple) const {
@@ -63,38 +67,60 @@ const MergeColumn* Merge::missing_value(const HeapTupleData& tuple) const {
 void Merge::add(Candidate& candidate, Place place, const Chunk& chunk) {
   if (first_ == 0) first_ = place;
   last_ = place;
-  stage_.add(&candidate.tuple, place, chunk, candidate.row->record);
+  TupleTableSlot* row = stage_.add(&candidate.tuple, place, chunk, candidate.row->record);
+  if (twins_) twins_->note(row);
   if (writing_.truncates_partitions()) partitions_.insert(RelationGetRelid(candidate.leaf->relation()));
 }
 
+void Merge::prepare() {
+  const Statements::Facts facts = stage_.facts();
+  stage_.rows().has_distinct_keys = !facts.keys_repeat;
+  statements_.emplace(relation_, writing_.strategy, columns_, facts);
+  writing_statements_ = statements_->writing();
+}
+
+bool Merge::write_changes_only(const Audience& audience) {
+  const ErrorData* error = pg::attempt_rows([&] {
+    Rows changed = twins_->delete_changed(*statements_, stage_.rows());
+    run_statements(changed);
+    changed.close();
+  });
+  if (error != nullptr) return false;
+  credit(stage_.rows(), stage_.rows().size(), audience);
+  stage_.rows().close();
+  return true;
+}
+
 void Merge::remove_old_rows(std::vector<Oid>& to_truncate) {
-  statements_.emplace(relation_, writing_.strategy, columns_, stage_.facts());
   to_truncate.insert(to_truncate.end(), partitions_.begin(), partitions_.end());
-  if (writing_.deletes() && !writing_.truncates_partitions())
-    sql::change(statements_->deletion(), stage_.rows(), relation_);
+  if (writing_.deletes_rows()) sql::change(statements_->deletion(), stage_.rows(), relation_);
 }
 
 void Merge::write(const Audience& audience) {
-  writing_statements_ = statements_->writing();
   Rows rows = stage_.rows();
   if (writing_.upserts()) {
-    rows = sql::select(statements_->changes(), rows, relation_);
+    if (rows.has_distinct_keys) twins_->drop_unchanged(*statements_, stage_);
+    rows = Rows(stage_.rows().descriptor());
+    rows.has_distinct_keys = true;
+    sql::for_each(statements_->changes(), stage_.rows(), relation_, [&](TupleTableSlot* row) {
+      rows.add(row);
+      return true;
+    });
     stage_.rows().close();
   }
   write(rows, audience);
   rows.close();
 }
 
-ErrorData* Merge::attempt(const Rows& rows, uint64_t& written) const {
-  return pg::attempt_rows([&] {
-    for (const std::string& statement : writing_statements_)
-      written = sql::change(statement, rows, relation_);
-  });
+uint64_t Merge::run_statements(const Rows& rows) const {
+  uint64_t written = 0;
+  for (const std::string& statement : writing_statements_) written = sql::change(statement, rows, relation_);
+  return written;
 }
 
 void Merge::write(Rows& rows, const Audience& audience) {
   uint64_t written = 0;
-  ErrorData* error = attempt(rows, written);
+  ErrorData* error = pg::attempt_rows([&] { written = run_statements(rows); });
   if (error == nullptr) return credit(rows, written, audience);
   const bool rejectable = layout_.on_error == OnError::Reject && pg::is_data_error(*error) &&
                           error->sqlerrcode != ERRCODE_FOREIGN_KEY_VIOLATION;
@@ -119,8 +145,7 @@ void Merge::blame(Rows& rows, ErrorData* error, const Audience& audience) {
     throw pg::ServerError(error);
   }
   for_each_part(rows, [&](Rows& part) {
-    uint64_t written = 0;
-    ErrorData* found = attempt(part, written);
+    ErrorData* found = pg::attempt_rows([&] { run_statements(part); });
     if (found == nullptr) return;
     if (is_same_fault(*error, *found)) blame(part, found, audience);
     throw pg::ServerError(error);

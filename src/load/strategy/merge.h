@@ -4,6 +4,7 @@
 
 #include "load/accounts.h"
 #include "load/strategy/stage.h"
+#include "load/strategy/twins.h"
 #include "server/judge.h"
 
 namespace fixedwidth {
@@ -30,13 +31,22 @@ class Merge {
   // May longjmp.
   void add(Candidate& candidate, Place place, const Chunk& chunk);
 
-  // In this order, after the last row.
+  // After the last row.
+  void prepare();
+
+  bool may_keep_old_rows() const { return twins_ && writing_.deletes_rows(); }
+
+  // Does all the work of a deleting strategy, but for the rows that would come back as they are. False, with
+  // nothing done, if a row fails: which record is at fault must not depend on this shortcut.
+  bool write_changes_only(const Audience& audience);
+
+  // Else these do it, in this order.
   void remove_old_rows(std::vector<Oid>& to_truncate);
   void write(const Audience& audience);
 
  private:
   void write(Rows& rows, const Audience& audience);
-  ErrorData* attempt(const Rows& rows, uint64_t& written) const;
+  uint64_t run_statements(const Rows& rows) const;
   [[noreturn]] void blame(Rows& rows, ErrorData* error, const Audience& audience);
   void credit(Rows& rows, uint64_t written, const Audience& audience) const;
 
@@ -48,6 +58,7 @@ class Merge {
   MergeColumns columns_;
   std::vector<MergeColumn> required_;
   Stage stage_;
+  std::optional<Twins> twins_;
   std::set<Oid> partitions_;
   Place first_ = 0;
   Place last_ = 0;

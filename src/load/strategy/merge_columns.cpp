@@ -68,11 +68,11 @@ std::string open_end_of(Relation table, const MergeColumn& valid_to) {
   });
 }
 
-bool has(const std::vector<MergeColumn>& columns, int attribute) {
+}  // namespace
+
+bool has_column(const std::vector<MergeColumn>& columns, int attribute) {
   return std::ranges::count(columns, attribute, &MergeColumn::attribute) > 0;
 }
-
-}  // namespace
 
 MergeColumn::MergeColumn(Relation table, int attribute)
     : attribute(attribute),
@@ -128,13 +128,13 @@ MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMake
     valid_from.emplace(table, attribute_named(table, writing.valid_from, "valid_from"));
     valid_to.emplace(table, attribute_named(table, writing.valid_to, "valid_to"));
     open_end = open_end_of(table, *valid_to);
-    if (has(loaded, valid_from->attribute)) timestamp = valid_from;
+    if (has_column(loaded, valid_from->attribute)) timestamp = valid_from;
   }
   if (!writing.timestamp.empty() && (valid_from || writing.strategy == Strategy::UpsertByKeyAndTimestamp))
     timestamp = filled_by(writing.timestamp, "timestamp");
   const auto is_timestamp = [&](int attribute) { return timestamp && timestamp->attribute == attribute; };
-  if (valid_from && (has(loaded, valid_to->attribute) ||
-                     (has(loaded, valid_from->attribute) && !is_timestamp(valid_from->attribute)))) {
+  if (valid_from && (has_column(loaded, valid_to->attribute) ||
+                     (has_column(loaded, valid_from->attribute) && !is_timestamp(valid_from->attribute)))) {
     throw spec_error(place, R"(it fills "valid_from" and "valid_to" itself, so no field can)",
                      R"(To leave a field out, set "load": false.)");
   }
@@ -151,7 +151,7 @@ MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMake
           (attribute == valid_from->attribute || attribute == valid_to->attribute || is_timestamp(attribute)))
         continue;
       key.emplace_back(table, attribute);
-      if (has(loaded, attribute)) continue;
+      if (has_column(loaded, attribute)) continue;
       throw spec_error(
           place,
           concat("no field fills ", pg::quoted_name(NameStr(key.back().form.attname)), " of the primary key"),
@@ -161,7 +161,7 @@ MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMake
   }
   for (const MergeColumn& column : key) column.equal("a", "b");
   for (const MergeColumn& column : loaded) {
-    if (!has(key, column.attribute) && !(valid_from && is_timestamp(column.attribute)))
+    if (!has_column(key, column.attribute) && !(valid_from && is_timestamp(column.attribute)))
       compared.push_back(column);
   }
 }

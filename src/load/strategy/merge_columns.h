@@ -25,6 +25,8 @@ struct MergeColumn {
   std::string staged_name;
 };
 
+bool has_column(const std::vector<MergeColumn>& columns, int attribute);
+
 // The part that each column plays in a merge.
 struct MergeColumns {
   MergeColumns(Relation table, const RecordType& type, const RowMaker& maker);

@@ -52,7 +52,16 @@ std::vector<Merge*> Merges::parents_first() {
 }
 
 void Merges::apply(const Merge::Audience& audience) {
-  const std::vector<Merge*> order = parents_first();
+  std::vector<Merge*> order = parents_first();
+  std::vector<Oid> tables;
+  for (Merge* merge : order) {
+    merge->prepare();
+    tables.push_back(merge->relation());
+  }
+  if (std::ranges::any_of(all_, &Merge::may_keep_old_rows) && hide_rewrites(tables))
+    std::erase_if(order, [&](Merge* merge) {
+      return merge->may_keep_old_rows() && merge->write_changes_only(audience);
+    });
   std::vector<Oid> partitions;
   for (auto merge = order.rbegin(); merge != order.rend(); ++merge) (*merge)->remove_old_rows(partitions);
   truncate_tables(partitions);

@@ -25,12 +25,12 @@ void stage_children_of_deleters(std::vector<Recipient>& all) {
 
 }  // namespace
 
-Oid target_of(const Layout& layout, const RecordType& type, Oid call_target, LOCKMODE lock) {
+Oid target_of(const Layout& layout, const RecordType& type, Oid call_target) {
   const bool chosen = layout.only_type >= 0 && &type == &layout.types[layout.only_type];
   if (type.skip || (layout.only_type >= 0 && !chosen)) return InvalidOid;
   if (type.target.empty() || (chosen && OidIsValid(call_target))) return call_target;
   const char* name = pg::from_utf8(type.target);
-  return pg::call([&] { return RangeVarGetRelid(compat::parse_table_name(name), lock, false); });
+  return pg::call([&] { return RangeVarGetRelid(compat::parse_table_name(name), NoLock, false); });
 }
 
 std::string Recipient::name() const {
@@ -41,7 +41,7 @@ std::string Recipient::name() const {
 
 Recipients::Recipients(const Layout& layout, Oid call_target) {
   for (const RecordType& type : layout.types) {
-    const Oid target = target_of(layout, type, call_target, NoLock);
+    const Oid target = target_of(layout, type, call_target);
     const auto known = std::ranges::find(all, target, &Recipient::target);
     of_type.push_back(OidIsValid(target) ? static_cast<int>(known - all.begin()) : kNone);
     if (!OidIsValid(target)) continue;

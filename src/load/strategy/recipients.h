@@ -7,8 +7,8 @@
 
 namespace fixedwidth {
 
-// The table that a record type goes to, if any. One that it names itself is locked in that mode.
-Oid target_of(const Layout& layout, const RecordType& type, Oid call_target, LOCKMODE lock);
+// The table that a record type goes to, if any.
+Oid target_of(const Layout& layout, const RecordType& type, Oid call_target);
 
 // A target, and how it is written.
 struct Recipient {

@@ -25,10 +25,17 @@ TupleTableSlot* Rows::next() {
   });
 }
 
+void Rows::for_each(const Visitor& visit) {
+  rewind();
+  pg::call([&] {
+    while (tuplestore_gettupleslot(store_, true, false, slot_) && visit(slot_)) CHECK_FOR_INTERRUPTS();
+  });
+}
+
 Rows Rows::take(uint64_t count) {
-  const Rows taken(descriptor());
+  Rows taken(descriptor());
   for (TupleTableSlot* row = nullptr; count > 0 && (row = next()) != nullptr; --count)
-    pg::call(tuplestore_puttupleslot, taken.store_, row);
+    pg::call([&] { taken.add(row); });
   return taken;
 }
 

@@ -14,6 +14,13 @@ class Rows {
   Tuplestorestate* store() const { return store_; }
   uint64_t size() const { return tuplestore_tuple_count(store_); }
 
+  // May longjmp.
+  void add(TupleTableSlot* row) { tuplestore_puttupleslot(store_, row); }
+
+  // Returns whether to go on. It may longjmp, and runs no statement.
+  using Visitor = std::function<bool(TupleTableSlot*)>;
+  void for_each(const Visitor& visit);
+
   // Reading, once all are there. `next` returns null at the end, and its row lasts until the next call.
   void rewind();
   TupleTableSlot* next();
@@ -22,6 +29,8 @@ class Rows {
   Rows take(uint64_t count);
 
   void close();
+
+  bool has_distinct_keys = false;  // for the planner
 
  private:
   Tuplestorestate* store_ = nullptr;

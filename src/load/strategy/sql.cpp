@@ -3,8 +3,8 @@
 #include "load/strategy/relatives.h"
 
 extern "C" {
-#include <executor/tstoreReceiver.h>
 #include <utils/plancache.h>
+#include <utils/selfuncs.h>
 }
 
 namespace fixedwidth::sql {
@@ -14,21 +14,12 @@ void set(const char* setting, const char* value) {
   set_config_option(setting, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
-// The planner has no statistics of our rows, and often none of the table's. Were it to expect one row of the
-// table and find a million, a nested loop would never end; and with so many rows, a loop has nothing to win.
-bool must_avoid_loops(const Rows& rows, Oid table, uint64_t rows_per_block) {
-  constexpr uint64_t kFewRows = 100;
-  if (rows.size() <= kFewRows) return false;
-  uint64_t blocks = 0;
-  for (const Oid member : family_of(table)) {
-    blocks += pg::call([&] {
-      Relation relation = table_open(member, AccessShareLock);
-      const BlockNumber own = relation->rd_tableam != nullptr ? RelationGetNumberOfBlocks(relation) : 0;
-      table_close(relation, NoLock);
-      return own;
-    });
-  }
-  return rows.size() > blocks * rows_per_block;
+// With no statistics, the planner would take any of our columns to have 200 values, and never hash on it.
+bool claim_unique(PlannerInfo* /*root*/, RangeTblEntry* entry, AttrNumber /*column*/,
+                  VariableStatData* statistics) {
+  if (entry->rtekind != RTE_NAMEDTUPLESTORE) return false;
+  statistics->isunique = true;
+  return true;
 }
 
 SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
@@ -45,9 +36,16 @@ SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
   set("jit", "off");
   // Else it would rather hash the whole table again than look up the few rows that change.
   set("random_page_cost", psprintf("%g", std::min(random_page_cost, seq_page_cost)));
+  // Were it to expect one row of the table and find a million, a nested loop would never end.
   if (avoids_loops) set("enable_nestloop", "off");
   SPIPlanPtr prepared = SPI_prepare(text, 0, nullptr);
+  const get_relation_stats_hook_type other = get_relation_stats_hook;
+  if (rows.has_distinct_keys && other == nullptr) get_relation_stats_hook = claim_unique;
+  PG_TRY();
   ReleaseCachedPlan(SPI_plan_get_cached_plan(prepared), nullptr);
+  PG_FINALLY();
+  get_relation_stats_hook = other;
+  PG_END_TRY();
   AtEOXact_GUC(true, level);
   return prepared;
 }
@@ -102,6 +100,21 @@ std::string table_name(Oid table) {
   });
 }
 
+bool outnumber_blocks(const Rows& rows, Oid table, uint64_t times) {
+  constexpr uint64_t kFewRows = 100;
+  if (rows.size() <= kFewRows) return false;
+  uint64_t blocks = 0;
+  for (const Oid member : family_of(table)) {
+    blocks += pg::call([&] {
+      Relation relation = table_open(member, AccessShareLock);
+      const BlockNumber own = relation->rd_tableam != nullptr ? RelationGetNumberOfBlocks(relation) : 0;
+      table_close(relation, NoLock);
+      return own;
+    });
+  }
+  return rows.size() > blocks * times;
+}
+
 void run(const std::string& statement) {
   pg::call([&] {
     SPI_connect();
@@ -110,24 +123,26 @@ void run(const std::string& statement) {
   });
 }
 
-Rows select(const std::string& query, const Rows& rows, Oid table) {
-  const Rows result(rows.descriptor());
-  MemoryContext home = CurrentMemoryContext;
-  with_plan(query, rows, must_avoid_loops(rows, table, 1), [&](SPIPlanPtr prepared) {
+void for_each(const std::string& query, const Rows& rows, Oid table, const Rows::Visitor& visit) {
+  struct Receiver : DestReceiver {
+    const Rows::Visitor& visit;
+  } receiver{*None_Receiver, visit};
+  receiver.receiveSlot = [](TupleTableSlot* row, DestReceiver* self) {
+    return pg::entry([&] { return static_cast<Receiver*>(self)->visit(row); });
+  };
+  with_plan(query, rows, outnumber_blocks(rows, table, 1), [&](SPIPlanPtr prepared) {
     SPIExecuteOptions options{};
     options.read_only = true;
-    options.dest = CreateDestReceiver(DestTuplestore);
-    SetTuplestoreDestReceiverParams(options.dest, result.store(), home, false, nullptr, nullptr);
+    options.dest = &receiver;
     PushActiveSnapshot(GetLatestSnapshot());
     require_success(SPI_execute_plan_extended(prepared, &options));
     PopActiveSnapshot();
     return SPI_processed;
   });
-  return result;
 }
 
 uint64_t change(const std::string& statement, const Rows& rows, Oid table) {
-  return with_plan(statement, rows, must_avoid_loops(rows, table, 8), [](SPIPlanPtr prepared) -> uint64_t {
+  return with_plan(statement, rows, outnumber_blocks(rows, table, 8), [](SPIPlanPtr prepared) -> uint64_t {
     // To change a row that the transaction's own snapshot cannot see is then a serialization failure.
     Snapshot own = IsolationUsesXactSnapshot() ? RegisterSnapshot(GetTransactionSnapshot()) : InvalidSnapshot;
     const int code =

@@ -21,13 +21,16 @@ std::string join(const Items& items, std::string_view between, Piece piece) {
   return text;
 }
 
+// Whether the rows are so many that to look each up in the table has nothing to win over reading all of it.
+bool outnumber_blocks(const Rows& rows, Oid table, uint64_t times);
+
 // A statement that reads no rows of ours.
 void run(const std::string& statement);
 
 // The next two see all that was committed before the load had its locks, whatever the isolation level.
 
-// The result of a query over `rows` and `table`, with the columns of `rows`.
-Rows select(const std::string& query, const Rows& rows, Oid table);
+// Visits the result of a query over `rows` and `table`.
+void for_each(const std::string& query, const Rows& rows, Oid table, const Rows::Visitor& visit);
 
 // Returns the rows that it changed, or the number that it selects.
 uint64_t change(const std::string& statement, const Rows& rows, Oid table);

@@ -1,6 +1,9 @@
 #include "load/strategy/stage.h"
 
+#include <bit>
+
 #include "server/encoding.h"
+#include "server/settings.h"
 
 namespace fixedwidth {
 namespace {
@@ -23,6 +26,19 @@ TupleDesc describe_rows(const MergeColumns& columns) {
   return descriptor;
 }
 
+// A bitmap small enough for the processor's cache rules out most, and only the others are sorted.
+bool has_repeats(const std::vector<uint64_t>& hashes) {
+  const size_t bits = std::bit_ceil(8 * hashes.size());
+  std::vector<bool> seen(bits);
+  std::vector<bool> shared(bits);
+  for (const uint64_t hash : hashes) (seen[hash & (bits - 1)] ? shared : seen)[hash & (bits - 1)] = true;
+  std::vector<uint64_t> suspects;
+  std::ranges::copy_if(hashes, std::back_inserter(suspects),
+                       [&](uint64_t hash) { return shared[hash & (bits - 1)]; });
+  std::ranges::sort(suspects);
+  return std::ranges::adjacent_find(suspects) != suspects.end();
+}
+
 }  // namespace
 
 Stage::Stage(TupleDesc table, const MergeColumns& columns, bool must_find_repeats, bool keeps_records)
@@ -38,15 +54,16 @@ Stage::Stage(TupleDesc table, const MergeColumns& columns, bool must_find_repeat
   for (const MergeColumn& column : columns.key) {
     TypeCacheEntry* type = pg::call(lookup_type_cache, column.form.atttypid,
                                     TYPECACHE_EQ_OPR | TYPECACHE_HASH_EXTENDED_PROC_FINFO);
+    key_.push_back(std::ranges::find(columns.loaded, column.attribute, &MergeColumn::attribute) -
+                   columns.loaded.begin());
     hashers_.push_back(&type->hash_extended_proc_finfo);
     must_find_repeats = must_find_repeats && OidIsValid(type->hash_extended_proc);
   }
   if (!must_find_repeats) hashers_.clear();
 }
 
-void Stage::add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record) {
+TupleTableSlot* Stage::add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record) {
   slot_getallattrs(ExecStoreHeapTuple(tuple, source_, false));
-  note_key();
   Datum* values = staged_->tts_values;
   bool* nulls = staged_->tts_isnull;
   for (const MergeColumn& column : columns_.loaded) {
@@ -64,32 +81,33 @@ void Stage::add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t recor
     nulls[kRecord] = nulls[kByteOffset] = false;
   }
   tuplestore_putvalues(rows_.store(), rows_.descriptor(), staged_->tts_values, staged_->tts_isnull);
+  note_key();
+  return staged_;
+}
+
+uint64_t Stage::hash_key(TupleTableSlot* row) const {
+  Datum hash = 0;
+  for (size_t i = 0; i < key_.size(); ++i) {
+    if (!row->tts_isnull[key_[i]])
+      hash =
+          FunctionCall2Coll(hashers_[i], columns_.key[i].form.attcollation, row->tts_values[key_[i]], hash);
+  }
+  return hash;
 }
 
 // Where no two hashes are equal, the rows need no sorting to find one for each key.
 void Stage::note_key() {
-  Datum hash = 0;
-  for (size_t i = 0; i < columns_.key.size(); ++i) {
-    const MergeColumn& column = columns_.key[i];
-    if (source_->tts_isnull[column.attribute]) {
-      has_null_[i] = true;
-    } else if (!hashers_.empty()) {
-      hash = FunctionCall2Coll(hashers_[i], column.form.attcollation, source_->tts_values[column.attribute],
-                               hash);
-    }
+  for (size_t i = 0; i < key_.size(); ++i) {
+    if (staged_->tts_isnull[key_[i]]) has_null_[i] = true;
   }
   if (hashers_.empty()) return;
-  hashes_.push_back(hash);
-  if (hashes_.size() * sizeof hash < static_cast<size_t>(maintenance_work_mem) * 1024) return;
+  hashes_.push_back(hash_key(staged_));
+  if (hashes_.size() * sizeof(uint64_t) < settings::maintenance_bytes()) return;
   hashers_.clear();
   hashes_ = {};
 }
 
-Statements::Facts Stage::facts() {
-  std::vector<uint64_t> hashes = std::move(hashes_);
-  std::ranges::sort(hashes);
-  return {hashers_.empty() || std::ranges::adjacent_find(hashes) != hashes.end(), has_null_};
-}
+Statements::Facts Stage::facts() const { return {hashers_.empty() || has_repeats(hashes_), has_null_}; }
 
 Place Stage::place_of(TupleTableSlot* row) const {
   pg::call(slot_getallattrs, row);

@@ -13,12 +13,15 @@ class Stage {
   // With `keeps_records`, a row can still be rejected later.
   Stage(TupleDesc table, const MergeColumns& columns, bool must_find_repeats, bool keeps_records);
 
-  // May longjmp.
-  void add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record);
+  // Returns the row as staged, until the next call. May longjmp.
+  TupleTableSlot* add(HeapTuple tuple, Place place, const Chunk& chunk, uint32_t record);
 
   Rows& rows() { return rows_; }
-  // Call once, after the last row.
-  Statements::Facts facts();
+  Statements::Facts facts() const;
+
+  // These are for rows whose keys do not repeat. `row` starts with the loaded columns. May longjmp.
+  uint64_t hash_key(TupleTableSlot* row) const;
+  const std::vector<uint64_t>& key_hashes() const { return hashes_; }
 
   // Of one of these rows, or of a copy.
   Place place_of(TupleTableSlot* row) const;
@@ -33,6 +36,7 @@ class Stage {
   TupleTableSlot* source_;
   TupleTableSlot* staged_;
   Buffer record_;
+  std::vector<size_t> key_;         // of the loaded columns
   std::vector<FmgrInfo*> hashers_;  // of the key's columns; none once any keys may repeat
   std::vector<uint64_t> hashes_;
   std::vector<bool> has_null_;

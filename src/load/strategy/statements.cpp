@@ -54,9 +54,22 @@ std::string Statements::one_for_each_key(const std::string& preference) const {
                 preference, ")");
 }
 
-std::string Statements::deletion() const {
-  if (!facts_.keys_repeat) return concat("DELETE FROM ", table_, " t USING ", kRows, " s WHERE ", same_key());
-  return concat("DELETE FROM ", table_, " t WHERE EXISTS (SELECT FROM ", kRows, " s WHERE ", same_key(), ")");
+// What follows FROM for the table's rows that share a staged row's key.
+std::string Statements::replaced(std::string_view joining) const {
+  if (!facts_.keys_repeat) return concat(table_, " t ", joining, " ", kRows, " s WHERE ", same_key());
+  return concat(table_, " t WHERE EXISTS (SELECT FROM ", kRows, " s WHERE ", same_key(), ")");
+}
+
+std::string Statements::deletion() const { return "DELETE FROM " + replaced("USING"); }
+
+std::string Statements::old_rows(const std::vector<MergeColumn>& columns) const {
+  return concat("SELECT ", join(columns, ", ", &MergeColumn::in_table), ", t.tableoid, t.ctid FROM ",
+                replaced(","));
+}
+
+std::string Statements::current_rows(const std::vector<std::string>& values) const {
+  return concat("SELECT ", join(values, ", ", std::identity()), " FROM ", table_, " t",
+                strategy_ == Strategy::Scd2 ? " WHERE " + is_current() : "");
 }
 
 std::string Statements::changes() const {
@@ -130,7 +143,7 @@ std::string Statements::unknown_versions(const std::string& rows) const {
 std::string Statements::new_versions() const {
   const std::string changes_table = concat("(", is_new(), " OR ", has_changed(), ")");
   if (!columns_.timestamp || !facts_.keys_repeat) {
-    return concat("SELECT DISTINCT ON (s.place) ", staged_, ", true",
+    return concat("SELECT DISTINCT ON (s.place) ", staged_, ", NOT ", is_new(),
                   unknown_versions(one_for_each_key("s.place DESC")), " AND ", changes_table,
                   " ORDER BY s.place");
   }
@@ -153,9 +166,9 @@ std::vector<std::string> Statements::versioning() const {
   const MergeColumn& from = *columns_.valid_from;
   const MergeColumn& to = *columns_.valid_to;
   const bool several = columns_.timestamp && facts_.keys_repeat;
-  const std::string closing =
-      concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()), " FROM ",
-             several ? one_for_each_key(moment()) : kRows, " s WHERE ", same_key(), " AND ", is_current());
+  const std::string closing = concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()),
+                                     " FROM ", several ? one_for_each_key(moment()) : kRows,
+                                     " s WHERE s.known AND ", same_key(), " AND ", is_current());
   std::string end = to.cast(columns_.open_end);
   if (several) {
     end = concat("COALESCE(pg_catalog.lead(", to.cast(moment()), ") OVER (PARTITION BY ", staged_key(),

@@ -18,6 +18,12 @@ class Statements {
   // Deletes the rows that share a staged row's key.
   std::string deletion() const;
 
+  // Selects these columns of those rows, and then `tableoid` and `ctid`.
+  std::string old_rows(const std::vector<MergeColumn>& columns) const;
+
+  // Selects these values of the rows that an upsert compares records with.
+  std::string current_rows(const std::vector<std::string>& values) const;
+
   // Selects the staged rows that change the table, in the order to write them in.
   std::string changes() const;
 
@@ -26,6 +32,7 @@ class Statements {
 
  private:
   std::string same_key() const;
+  std::string replaced(std::string_view joining) const;
   std::string is_new() const;
   std::string has_changed() const;
   std::string needs_update() const;
