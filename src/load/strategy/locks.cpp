@@ -69,12 +69,25 @@ class LockPlan {
 
   void take() const {
     for (const auto& [path, mode] : modes_) {
-      pg::call(LockRelationOid, path.back(), mode);
-      if (mode > ShareUpdateExclusiveLock) family_of(path.back(), mode);
+      pg::call(LockRelationOid, path.back(), must_guard(path) ? std::max(mode, ShareRowExclusiveLock) : mode);
+      if (stops_writers(mode)) family_of(path.back(), mode);
     }
   }
 
  private:
+  static bool stops_writers(LOCKMODE mode) { return mode > ShareUpdateExclusiveLock; }
+
+  // A load through a parent locks each partition as a row reaches it, and so in no order. It must not get
+  // between our lock on a partition and a later one.
+  bool must_guard(const std::vector<Oid>& parent) const {
+    for (auto below = modes_.upper_bound(parent); below != modes_.end(); ++below) {
+      const auto& [path, mode] = *below;
+      if (std::ranges::mismatch(parent, path).in1 != parent.end()) break;
+      if (stops_writers(mode) && std::next(below) != modes_.end()) return true;
+    }
+    return false;
+  }
+
   void raise(const std::vector<Oid>& path, LOCKMODE mode) { modes_[path] = std::max(modes_[path], mode); }
 
   std::map<std::vector<Oid>, LOCKMODE> modes_;
