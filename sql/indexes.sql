@@ -129,10 +129,13 @@ SET fixedwidth.threads = 1;
 SELECT fixedwidth_load(spec || '{"strategy": "overwrite"}', data, 't'), sound_btrees() FROM delivery;
 SELECT rows_of('TABLE t') = rows_of('TABLE source');
 
--- Keys that outgrow their memory are given up.
-SET maintenance_work_mem = '2MB';
+-- Keys that outgrow their memory wait in a file, and those of an index that does so alone are given up.
+SET maintenance_work_mem = '1MB';
 SET fixedwidth.threads = 0;
 SELECT fixedwidth_load(spec || '{"strategy": "swap"}', data, 't'), sound_btrees() FROM delivery;
+SET maintenance_work_mem = '3MB';
+SET fixedwidth.threads = 1;
+SELECT fixedwidth_load(spec || '{"strategy": "overwrite"}', data, 't'), sound_btrees() FROM delivery;
 
 -- Keys that the table compresses, and a duplicate among many rows.
 DROP TABLE t;

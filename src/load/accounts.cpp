@@ -8,6 +8,7 @@ Accounts::Accounts(const Recipients& recipients, History& history)
     : recipients_(recipients), history_(history), accounts_(recipients.all.size()) {}
 
 void Accounts::add(size_t table, const History::Entry& entry) {
+  as_read_ += entry.counts;
   if (accounts_.empty()) return record(entry);
   accounts_[table].good_records += entry.counts.loaded;
   if (!recipients_.all[table].staged) return record(entry);

@@ -16,6 +16,9 @@ class Accounts {
   void count_written(size_t table, size_t file, uint64_t rows);
   void count_rejected(size_t table, size_t file);
 
+  // The sum of the entries as they were added.
+  const Counts& as_read() const { return as_read_; }
+
   // Refuses fewer rows than `min_rows`.
   void check_rows() const;
 
@@ -33,6 +36,7 @@ class Accounts {
   const Recipients& recipients_;
   History& history_;
   std::vector<Account> accounts_;
+  Counts as_read_;
   Counts total_;
 };
 

@@ -30,13 +30,11 @@ std::optional<Place> AfterTriggers::place_of(const TupleTableSlot& row) {
   const auto table = numbers_.find(row.tts_tableOid);
   if (table == numbers_.end()) return std::nullopt;
   ItemPointerData tid = row.tts_tid;
-  log_.rewind();
-  for (auto entries = log_.next(); !entries.empty(); entries = log_.next()) {
-    for (RowLog::Entry entry : entries) {
-      if (entry.table == table->second && ItemPointerCompare(&entry.tid, &tid) == 0) return entry.place;
-    }
-  }
-  return std::nullopt;
+  std::optional<Place> place;
+  log_.for_each([&](RowLog::Entry entry) {
+    if (entry.table == table->second && ItemPointerCompare(&entry.tid, &tid) == 0) place = entry.place;
+  });
+  return place;
 }
 
 void AfterTriggers::fire(EState* estate, Describer& describer) {

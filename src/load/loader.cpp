@@ -202,7 +202,6 @@ void Loader::close_file(const Chunk& chunk) {
     if (!writers_.empty()) entry.target = targets_.recipients().all[i].target;
     entry.counts = std::exchange(counts_[i], Counts());
     accounts_.add(i, entry);
-    total_ += entry.counts;
   }
 }
 
@@ -213,7 +212,7 @@ void Loader::report_progress(const Chunk& chunk) {
         PROGRESS_COMMAND_COPY,
         writers_.empty() ? InvalidOid : RelationGetRelid(targets_.tables().front().relation()));
   }
-  Counts so_far = total_;
+  Counts so_far = accounts_.as_read();
   for (const Counts& counts : counts_) so_far += counts;
   constexpr int kFields[] = {PROGRESS_COPY_COMMAND,          PROGRESS_COPY_TYPE,
                              PROGRESS_COPY_BYTES_TOTAL,      PROGRESS_COPY_BYTES_PROCESSED,

@@ -51,7 +51,6 @@ class Loader {
   std::vector<Plain> plain_;
   std::vector<HeapTupleData> tuples_;
   std::vector<Counts> counts_;  // of the file at hand, by table
-  Counts total_;                // of the files before it
   TimestampTz file_started_;
   uint32_t record_ = Writer::kNoRecord;  // that is being inserted by itself
 };

@@ -1,6 +1,5 @@
 #include "sort/key_list.h"
 
-#include <array>
 #include <numeric>
 
 #include "decode/compare.h"
@@ -59,7 +58,7 @@ uint64_t KeyList::prefix_of(const Key& key) const {
 void KeyList::add(uint64_t row, const Key* keys) {
   if (prefix_is_key_)
     return keys->is_null ? null_rows_.push_back(row) : entries_.push_back({prefix_of(*keys), row});
-  entries_.push_back({prefix_of(*keys), stored_.size()});
+  entries_.push_back({prefix_of(*keys), evicted_.stored + stored_.size()});
   store(stored_.extend(sizeof row), row);
   for (size_t i = 0; i < columns_.size(); ++i) {
     const Value& value = keys[i].value;
@@ -70,6 +69,25 @@ void KeyList::add(uint64_t row, const Key* keys) {
     store<uint32_t>(stored_.extend(sizeof(uint32_t)), keys[i].is_null ? kNullSize : bytes.size());
     if (!keys[i].is_null) stored_.append(bytes);
   }
+}
+
+KeyList::Parts KeyList::parts() {
+  return {std::as_writable_bytes(std::span(entries_)), std::as_writable_bytes(std::span(null_rows_)),
+          std::as_writable_bytes(std::span(stored_.data(), stored_.size()))};
+}
+
+void KeyList::evict() {
+  evicted_.entries += std::exchange(entries_, std::vector<Entry>()).size();
+  evicted_.null_rows += std::exchange(null_rows_, std::vector<uint64_t>()).size();
+  evicted_.stored += std::exchange(stored_, Buffer()).size();
+}
+
+KeyList::Parts KeyList::make_room() {
+  entries_.resize(evicted_.entries);
+  null_rows_.resize(evicted_.null_rows);
+  stored_.resize(evicted_.stored);
+  evicted_ = {};
+  return parts();
 }
 
 const char* KeyList::read(const KeyColumn& column, const char* at, Key& key) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -39,6 +40,19 @@ class KeyList {
   // What `sort` takes on top of that.
   size_t bytes_to_sort() const { return entries_.size() * sizeof(Entry); }
 
+  // A list may wait elsewhere. `evict` frees its memory, and adding goes on. After a last `evict`,
+  // `make_room` gives back all that memory, for the caller to fill each part with what that part has held, in
+  // order.
+  using Parts = std::array<std::span<std::byte>, 3>;
+  Parts parts();
+  void evict();
+  Parts make_room();
+  // To sort it all, evicted or not.
+  size_t peak_bytes() const {
+    return bytes() + bytes_to_sort() + 2 * evicted_.entries * sizeof(Entry) +
+           evicted_.null_rows * sizeof(uint64_t) + evicted_.stored;
+  }
+
   // Fills `keys` and returns the row.
   uint64_t get(size_t position, Key* keys) const;
 
@@ -59,6 +73,12 @@ class KeyList {
   std::vector<Entry> entries_;
   std::vector<uint64_t> null_rows_;  // where the prefix is the key, which leaves it no value for NULL
   Buffer stored_;                    // for each entry, its row and then each key's size and bytes
+  struct Counts {
+    size_t entries = 0;
+    size_t null_rows = 0;
+    size_t stored = 0;
+  };
+  Counts evicted_;
 };
 
 }  // namespace fixedwidth

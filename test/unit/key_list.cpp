@@ -40,12 +40,28 @@ TEST(KeyList, SortsAsAStableSortByEachColumnDoes) {
     std::deque<Kept> values;
     std::vector<std::vector<Key>> rows(random() % 3000);
     KeyList list(columns);
+    std::array<std::vector<std::byte>, std::tuple_size_v<KeyList::Parts>> elsewhere;
+    const auto evict = [&] {
+      for (size_t i = 0; i < elsewhere.size(); ++i)
+        std::ranges::copy(list.parts()[i], std::back_inserter(elsewhere[i]));
+      list.evict();
+    };
+    const bool evicts = round % 2 == 0;
     for (std::vector<Key>& row : rows) {
       for (const KeyColumn& column : columns) {
         const Kept& kept = values.emplace_back(random_value(column.kind, random));
         row.push_back({kept.value(), kept.outcome == Outcome::Null});
       }
       list.add(&row - rows.data(), row.data());
+      if (evicts && random() % 500 == 0) evict();
+    }
+    if (evicts) {
+      evict();
+      const KeyList::Parts parts = list.make_room();
+      for (size_t i = 0; i < parts.size(); ++i) {
+        ASSERT_EQ(parts[i].size(), elsewhere[i].size());
+        std::ranges::copy(elsewhere[i], parts[i].begin());
+      }
     }
     list.sort();
 

@@ -9,6 +9,8 @@
 namespace fixedwidth {
 namespace {
 
+constexpr size_t kBytesBetweenSpills = 16 * limits::kMegabyte;
+
 bool can_wait(const Leaf& leaf, Relation index) {
   // A rebuild would check a deferrable constraint too soon, and would make an invalid index valid.
   return index->rd_index->indimmediate && index->rd_index->indisvalid &&
@@ -80,24 +82,35 @@ void Indexer::note(Leaf& leaf, uint32_t record) {
   if (unmeasured_bytes_ >= limits::kMegabyte / 4) keep_within_memory();
 }
 
-// Gives up the largest lists. Those indexes are then built from the table.
 void Indexer::keep_within_memory() {
   unmeasured_bytes_ = 0;
-  for (;;) {
-    size_t bytes = 0;
-    size_t to_sort = 0;
-    std::unique_ptr<KeptKeys>* largest = nullptr;
-    for (Postponed& postponed : postponed_) {
-      for (auto& [oid, details, keys] : postponed.indexes) {
-        if (!keys) continue;
-        bytes += keys->list().bytes();
-        to_sort = std::max(to_sort, keys->list().bytes_to_sort());
-        if (largest == nullptr || keys->list().bytes() > (*largest)->list().bytes()) largest = &keys;
-      }
+  const size_t allowed = settings::maintenance_bytes();
+  size_t bytes = 0;
+  size_t to_sort = 0;
+  for (Postponed& postponed : postponed_) {
+    for (auto& [oid, details, keys] : postponed.indexes) {
+      // Such an index is built from the table.
+      if (keys && keys->list().peak_bytes() > allowed) keys.reset();
+      if (!keys) continue;
+      bytes += keys->list().bytes();
+      to_sort = std::max(to_sort, keys->list().bytes_to_sort());
     }
-    if (largest == nullptr || bytes + to_sort <= settings::maintenance_bytes()) return;
-    largest->reset();
   }
+  // Once some have gone to the file all must, and less memory is faster to fill again.
+  if (bytes + to_sort > (spilled_.size() == 0 ? allowed : std::min(allowed, kBytesBetweenSpills))) spill();
+}
+
+void Indexer::spill() {
+  for (Postponed& postponed : postponed_) {
+    for (auto& [oid, details, keys] : postponed.indexes) {
+      if (keys) keys->spill(spilled_);
+    }
+  }
+}
+
+void Indexer::start_sorting(KeptKeys& keys) const {
+  pg::call([&] { keys.restore(spilled_); });
+  keys.start_sorting();
 }
 
 void Indexer::build(Describer& describer) {
@@ -110,6 +123,7 @@ void Indexer::build(Describer& describer) {
     }
   }
   if (queue.empty()) return;
+  if (spilled_.size() > 0) pg::call([&] { spill(); });
   // Those with keys come first, and give their memory back.
   std::stable_partition(queue.begin(), queue.end(),
                         [](const auto& item) { return item.second->keys != nullptr; });
@@ -120,18 +134,24 @@ void Indexer::build(Describer& describer) {
     for (; at < queue.size(); ++at) {
       const auto [owner, index] = queue[at];
       if (index->keys) {
-        index->keys->start_sorting();
+        start_sorting(*index->keys);
         index->keys->await_sorting();
+        // The next is sorted while this one is written.
+        KeptKeys* next = at + 1 < queue.size() ? queue[at + 1].second->keys.get() : nullptr;
+        if (next != nullptr &&
+            index->keys->list().bytes() + next->list().peak_bytes() <= settings::maintenance_bytes())
+          start_sorting(*next);
       }
-      // The next is sorted while this one is written.
-      if (at + 1 < queue.size() && queue[at + 1].second->keys) queue[at + 1].second->keys->start_sorting();
       const Readers readers = owner->table->options().has_readers ? Readers::Reading : Readers::ShutOut;
       rebuild_index(owner->leaf->relation(), index->oid, readers, index->keys.get());
       index->keys.reset();
     }
   });
   if (error != nullptr) blame(*queue[at].first, *queue[at].second, error, describer);
-  pg::call([&] { log_.close(); });
+  pg::call([&] {
+    log_.close();
+    spilled_.close();
+  });
 }
 
 // The build has failed and is undone. Adding the rows to the old index one by one finds the record at fault.
@@ -145,20 +165,16 @@ void Indexer::blame(Postponed& owner, Postponed::Index& index, ErrorData* error,
       info->ri_IndexRelationDescs[0] = index_open(index.oid, RowExclusiveLock);
       info->ri_IndexRelationInfo[0] = index.details;
       TupleTableSlot* slot = table_slot_create(info->ri_RelationDesc, &estate->es_tupleTable);
-      log_.rewind();
-      for (auto entries = log_.next(); !entries.empty(); entries = log_.next()) {
-        for (RowLog::Entry entry : entries) {
-          CHECK_FOR_INTERRUPTS();
-          if (entry.table != owner.number ||
-              !table_tuple_fetch_row_version(info->ri_RelationDesc, &entry.tid, SnapshotSelf, slot)) {
-            continue;
-          }
-          ResetPerTupleExprContext(estate);
-          place = entry.place;
-          compat::insert_index_entries(info, slot, estate);
-          place.reset();
+      log_.for_each([&](RowLog::Entry entry) {
+        if (entry.table != owner.number ||
+            !table_tuple_fetch_row_version(info->ri_RelationDesc, &entry.tid, SnapshotSelf, slot)) {
+          return;
         }
-      }
+        ResetPerTupleExprContext(estate);
+        place = entry.place;
+        compat::insert_index_entries(info, slot, estate);
+        place.reset();
+      });
     });
   } catch (const pg::ServerError& found) {
     if (!place) throw;

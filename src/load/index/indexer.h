@@ -39,11 +39,14 @@ class Indexer {
 
  private:
   void keep_within_memory();
+  void spill();
+  void start_sorting(KeptKeys& keys) const;
   [[noreturn]] void blame(Postponed& owner, Postponed::Index& index, ErrorData* error, Describer& describer);
 
   const Places& places_;
   std::deque<Postponed> postponed_;
   RowLog log_;
+  TempFile spilled_;  // keys
   size_t unmeasured_bytes_ = 0;
 };
 

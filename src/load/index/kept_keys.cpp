@@ -109,6 +109,26 @@ bool KeptKeys::add(const TupleTableSlot& row) {
   return true;
 }
 
+void KeptKeys::spill(TempFile& file) {
+  const KeyList::Parts parts = list_.parts();
+  for (size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].empty()) continue;
+    spilled_.push_back({part, file.size(), parts[part].size()});
+    file.append(parts[part]);
+  }
+  list_.evict();
+}
+
+void KeptKeys::restore(const TempFile& file) {
+  if (spilled_.empty()) return;
+  KeyList::Parts unfilled = list_.make_room();
+  for (const auto& [part, offset, size] : spilled_) {
+    file.read(offset, unfilled[part].first(size));
+    unfilled[part] = unfilled[part].subspan(size);
+  }
+  spilled_.clear();
+}
+
 void KeptKeys::start_sorting() {
   if (sorted_.valid() || settings::threads == 0 || list_.size() < kFewestForThread) return;
   std::packaged_task<void(std::stop_token)> task([this](const std::stop_token& stop) { list_.sort(stop); });

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "server/guard.h"
+#include "load/index/temp_file.h"
 #include "sort/key_list.h"
 
 namespace fixedwidth {
@@ -24,6 +24,10 @@ class KeptKeys {
   // False for a value that is compressed or stored elsewhere.
   bool add(const TupleTableSlot& row);
 
+  // Moves the keys so far to the file, and brings all back after the last of those calls. These may longjmp.
+  void spill(TempFile& file);
+  void restore(const TempFile& file);
+
   // Starts a thread, if that is allowed and pays. Else `await_sorting` sorts.
   void start_sorting();
   void await_sorting();
@@ -32,7 +36,14 @@ class KeptKeys {
   void stand_in_for_scan(Relation table, const std::function<void()>& build);
 
  private:
+  struct Stretch {
+    size_t part;
+    uint64_t offset;
+    size_t size;
+  };
+
   KeyList list_;
+  std::vector<Stretch> spilled_;
   std::vector<int> attributes_;
   std::vector<Key> keys_;  // of the row at hand
   std::future<void> sorted_;

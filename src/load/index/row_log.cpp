@@ -1,33 +1,22 @@
 #include "load/index/row_log.h"
 
-extern "C" {
-#include <storage/buffile.h>
-}
-
 namespace fixedwidth {
 
 void RowLog::spill() {
-  MemoryContext caller = MemoryContextSwitchTo(context_);
-  if (file_ == nullptr) file_ = BufFileCreateTemp(false);
-  BufFileWrite(file_, entries_.data(), entries_.size() * sizeof(Entry));
-  MemoryContextSwitchTo(caller);
+  file_.append(std::as_bytes(std::span(entries_)));
   entries_.clear();
 }
 
-void RowLog::rewind() {
+void RowLog::for_each(const std::function<void(const Entry&)>& visit) {
   spill();
-  if (BufFileSeek(file_, 0, 0, SEEK_SET) != 0)
-    ereport(ERROR, errcode_for_file_access(), errmsg("could not rewind a temporary file"));
-}
-
-std::span<const RowLog::Entry> RowLog::next() {
-  entries_.resize(kEntriesInMemory);
-  return {entries_.data(),
-          BufFileRead(file_, entries_.data(), kEntriesInMemory * sizeof(Entry)) / sizeof(Entry)};
-}
-
-void RowLog::close() {
-  if (file_ != nullptr) BufFileClose(std::exchange(file_, nullptr));
+  for (uint64_t at = 0; at < file_.size(); at += entries_.size() * sizeof(Entry)) {
+    entries_.resize(std::min(kEntriesInMemory, (file_.size() - at) / sizeof(Entry)));
+    file_.read(at, std::as_writable_bytes(std::span(entries_)));
+    for (const Entry& entry : entries_) {
+      CHECK_FOR_INTERRUPTS();
+      visit(entry);
+    }
+  }
 }
 
 }  // namespace fixedwidth

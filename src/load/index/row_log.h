@@ -1,11 +1,7 @@
 #pragma once
 
-#include <span>
-
+#include "load/index/temp_file.h"
 #include "load/places.h"
-#include "server/guard.h"
-
-struct BufFile;
 
 namespace fixedwidth {
 
@@ -23,11 +19,10 @@ class RowLog {
     if (entries_.size() == kEntriesInMemory) spill();
   }
 
-  // Ends the adding. `next` then gives the entries in order, a stretch at a time; none at the end.
-  void rewind();
-  std::span<const Entry> next();
+  // Ends the adding, and visits the entries in order.
+  void for_each(const std::function<void(const Entry&)>& visit);
 
-  void close();
+  void close() { file_.close(); }
 
  private:
   static constexpr size_t kEntriesInMemory = 16'384;
@@ -35,8 +30,7 @@ class RowLog {
   void spill();
 
   std::vector<Entry> entries_;
-  BufFile* file_ = nullptr;
-  MemoryContext context_ = CurrentMemoryContext;
+  TempFile file_;
 };
 
 }  // namespace fixedwidth
