@@ -64,4 +64,7 @@ SELECT fixedwidth_load('{"header": 1, "records": [{"when": {"pattern": "^a"}, "c
                                                   {"target": "others", "columns": [{"length": 1}, {"name": "id", "length": 1}]}]}',
                        convert_to(E'title\n' || repeat(E'a1\na2\nb1\n', 700) || repeat(E'b2\n', 20000) || E'b9\na1\nb1\n', 'UTF8'), 'many');
 
+-- Only a load's own statement gets its rows.
+SELECT * FROM fixedwidth_relayed(NULL::pg_class);
+
 \i sql/include/end.sql

@@ -86,6 +86,10 @@ CREATE FUNCTION fixedwidth_check(spec jsonb, data bytea, target regclass DEFAULT
   LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION fixedwidth_check(jsonb, bytea, regclass) IS 'lists the bad records in the bytes of a file, and writes nothing';
 
+CREATE FUNCTION fixedwidth_relayed(row_type anyelement) RETURNS SETOF anyelement
+  LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION fixedwidth_relayed(anyelement) IS 'hands a load''s rows to Citus or TimescaleDB; for the extension''s own use';
+
 -- Querying files in place
 
 CREATE FUNCTION fixedwidth_read(spec jsonb, path text) RETURNS SETOF record

@@ -2,6 +2,7 @@
 
 #include "functions/arguments.h"
 #include "load/check.h"
+#include "load/engines.h"
 
 namespace fixedwidth {
 
@@ -9,6 +10,15 @@ FIXEDWIDTH_FUNCTION(fixedwidth_load) {
   const Layout layout = layout_argument(fcinfo);
   const Files files = Files::of_argument(fcinfo, 1);
   PG_RETURN_INT64(load(layout, files, target_argument(fcinfo, 2), schema_of(fcinfo)).loaded);
+}
+
+FIXEDWIDTH_FUNCTION(fixedwidth_relayed) {
+  const auto rows = take_relayed_rows(pg::call(get_fn_expr_argtype, fcinfo->flinfo, 0));
+  const ResultSet result(fcinfo);
+  pg::call([&] {
+    for (const PendingRow& row : rows) tuplestore_puttuple(result.store(), row.tuple);
+  });
+  return 0;
 }
 
 FIXEDWIDTH_FUNCTION(fixedwidth_check) {

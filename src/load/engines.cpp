@@ -9,19 +9,33 @@ extern "C" {
 namespace fixedwidth {
 namespace {
 
-bool finds_row(const char* query, Oid relation) {
+// The first value that the query selects, as text; null for no row.
+char* select_value(const char* query, Oid argument) {
+  MemoryContext caller = CurrentMemoryContext;
   SPI_connect();
   Oid type = OIDOID;
-  Datum value = ObjectIdGetDatum(relation);
-  const bool found =
-      SPI_execute_with_args(query, 1, &type, &value, nullptr, false, 1) == SPI_OK_SELECT && SPI_processed > 0;
+  Datum value = ObjectIdGetDatum(argument);
+  SPI_execute_with_args(query, 1, &type, &value, nullptr, false, 1);
+  char* found =
+      SPI_processed == 0
+          ? nullptr
+          : MemoryContextStrdup(caller, SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1));
   SPI_finish();
   return found;
 }
 
+bool finds_row(const char* query, Oid relation) { return select_value(query, relation) != nullptr; }
+
+// The rows that the INSERT at hand is to read.
+struct Offer {
+  Oid row_type = InvalidOid;
+  std::span<const PendingRow> rows;
+};
+Offer offer;
+
 bool is_of_citus(Oid relation) {
   return OidIsValid(get_extension_oid("citus", true)) &&
-         finds_row("SELECT FROM pg_catalog.pg_dist_partition WHERE logicalrelid OPERATOR(pg_catalog.=) $1",
+         finds_row("SELECT 1 FROM pg_catalog.pg_dist_partition WHERE logicalrelid OPERATOR(pg_catalog.=) $1",
                    relation);
 }
 
@@ -29,7 +43,7 @@ bool is_of_citus(Oid relation) {
 bool is_of_timescaledb(Oid relation) {
   return OidIsValid(get_extension_oid("timescaledb", true)) &&
          finds_row(
-             "SELECT FROM _timescaledb_catalog.hypertable h"
+             "SELECT 1 FROM _timescaledb_catalog.hypertable h"
              " JOIN pg_catalog.pg_namespace n ON n.nspname OPERATOR(pg_catalog.=) h.schema_name"
              " JOIN pg_catalog.pg_class c ON c.relnamespace OPERATOR(pg_catalog.=) n.oid"
              "  AND c.relname OPERATOR(pg_catalog.=) h.table_name"
@@ -102,17 +116,24 @@ class EngineRelay final : public Relay {
     SPI_execute_snapshot(plan, values, nulls, InvalidSnapshot, InvalidSnapshot, false, false, 0);
   }
 
+  // An array of the rows would be copied several times over, in planning alone.
   void insert_many(std::span<const PendingRow> rows) {
-    const Oid row_type = relation_->rd_rel->reltype;
+    Oid row_type = relation_->rd_rel->reltype;
     if (many_ == nullptr) {
-      Oid array_type = get_array_type(row_type);
-      many_ = prepare(psprintf("SELECT %s FROM pg_catalog.unnest($1)", column_names()), 1, &array_type);
+      const char* schema = select_value(
+          "SELECT extnamespace::pg_catalog.regnamespace FROM pg_catalog.pg_extension"
+          " WHERE oid OPERATOR(pg_catalog.=) $1",
+          get_extension_oid("fixedwidth", false));
+      many_ =
+          prepare(psprintf("SELECT %s FROM %s.fixedwidth_relayed($1)", column_names(), schema), 1, &row_type);
     }
-    auto* items = static_cast<Datum*>(palloc(rows.size() * sizeof(Datum)));
-    for (size_t i = 0; i < rows.size(); ++i) items[i] = heap_copy_tuple_as_datum(rows[i].tuple, descriptor_);
-    Datum array = PointerGetDatum(
-        construct_array(items, static_cast<int>(rows.size()), row_type, -1, false, TYPALIGN_DOUBLE));
-    execute(many_, &array, nullptr);
+    Datum unused = 0;
+    const Offer outer = std::exchange(offer, {row_type, rows});
+    PG_TRY();
+    { execute(many_, &unused, "n"); }
+    PG_FINALLY();
+    { offer = outer; }
+    PG_END_TRY();
   }
 
   // Citus would open a COPY for the other form.
@@ -167,6 +188,12 @@ void relay_to_engine(Leaf& leaf) {
   // Where a trigger may drop a row, a missing row is no sign of a duplicate.
   if (leaf.has_row_triggers) leaf.unique_indexes = NIL;
   leaf.relay = std::make_unique<EngineRelay>(leaf.relation(), leaf.unique_indexes != NIL);
+}
+
+std::span<const PendingRow> take_relayed_rows(Oid row_type) {
+  if (!OidIsValid(row_type) || row_type != offer.row_type)
+    throw Error(sqlstate::kWrongState, "fixedwidth_relayed is for the extension's own use");
+  return std::exchange(offer, {}).rows;
 }
 
 void refuse_merge_into_citus(Relation relation) {

@@ -1,6 +1,5 @@
 #include "load/loader.h"
 
-#include "common/limits.h"
 #include "common/text.h"
 #include "server/settings.h"
 
@@ -13,10 +12,6 @@ Pipeline::Options reading_for(Targets& targets) {
   options.checksum = true;
   // Larger batches leave more rows for each partition.
   if (std::ranges::any_of(targets.tables(), &Table::routes) && options.threads <= 3) options.batch_bytes *= 2;
-  // Each is a statement there, for which Citus starts a COPY on every shard.
-  const auto relays = [](const Table& table) { return table.root().relay != nullptr; };
-  if (std::ranges::any_of(targets.tables(), relays) && options.threads <= 3)
-    options.batch_bytes = 4 * limits::kMegabyte;
   return options;
 }
 
@@ -32,7 +27,8 @@ Loader::Loader(Targets& targets, const Files& files, History& history)
       judge_(feed_, screen_, [this](auto&&... arguments) { note_bad(arguments...); }),
       counts_(std::max<size_t>(targets.tables().size(), 1)),
       file_started_(GetCurrentTimestamp()) {
-  for (Table& table : targets.tables()) writers_.emplace_back(table, &indexer_, &after_triggers_);
+  for (Table& table : targets.tables())
+    writers_.emplace_back(table, Writer::Followers{&places_, &indexer_, &after_triggers_});
 }
 
 // A row that may be taken back must have left no other trace: no children, and no count of nulled values.
@@ -71,12 +67,7 @@ Counts Loader::run() {
   }
   screen_.finish();
   judge_.finish();
-  pg::call([&] {
-    for (Writer& writer : writers_) writer.end();
-    for (Table& table : targets_.tables()) {
-      if (table.options().staged) table.end_routing();
-    }
-  });
+  end_writing();
   indexer_.build(feed_->describer());
   targets_.merges().apply({places_, feed_->describer(), judge_, accounts_});
   judge_.finish();
@@ -141,12 +132,29 @@ void Loader::write(const Batch& batch, std::span<Candidate> candidates) {
     for (const Writer& writer : writers_) record_ = std::min(record_, writer.record_at_fault());
     if (record_ != Writer::kNoRecord)
       located(feed_->describer(), batch.chunk, {{Outcome::Deferred, record_}, error.data});
-    for (const Writer& writer : writers_) {
-      if (writer.batch_at_fault() != Writer::kNoRecord)
-        add_context(*error.data,
-                    "in a batch from " + feed_->describer().place(batch.chunk, writer.batch_at_fault(), ""));
-    }
+    name_relayed_batch(*error.data);
     throw;
+  }
+}
+
+void Loader::end_writing() {
+  try {
+    pg::call([&] {
+      for (Writer& writer : writers_) writer.end();
+      for (Table& table : targets_.tables()) {
+        if (table.options().staged) table.end_routing();
+      }
+    });
+  } catch (const pg::ServerError& error) {
+    name_relayed_batch(*error.data);
+    throw;
+  }
+}
+
+void Loader::name_relayed_batch(ErrorData& error) {
+  for (const Writer& writer : writers_) {
+    if (const std::optional<Place> first = writer.batch_at_fault())
+      add_context(error, "in a batch from " + feed_->describer().place(places_.recall(*first), 0));
   }
 }
 

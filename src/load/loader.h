@@ -28,6 +28,8 @@ class Loader {
   void write(const Batch& batch, std::span<Candidate> candidates);
   void write_one(const Batch& batch, Candidate& candidate, int table);
   void flush(const Batch& batch);
+  void end_writing();
+  void name_relayed_batch(ErrorData& error);
   void note_bad(const Batch& batch, const Row& row, const Problem& problem, Judge::Fate fate);
   void close_file(const Chunk& chunk);
   void report_progress(const Chunk& chunk);

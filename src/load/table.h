@@ -50,6 +50,7 @@ class Table {
     bool trusted = false;          // the extension's own, which need no privilege
     bool softly = false;           // a violation is returned and not raised
     bool intercepted = false;      // by Citus or TimescaleDB
+    bool gathers = false;          // rows for those may wait past a flush, since nothing could miss them
     std::vector<int> unknown;      // attributes that are left NULL, so that no constraint on them is checked
     Expr* bounds = nullptr;        // of a partition that is not there yet, in place of routing
     bool staged = false;           // rows are only checked here, and a merge writes them

@@ -95,6 +95,7 @@ void Targets::open_table(int index, const Layout& layout, const Options& options
   Relation relation = relations_[index];
   Table::Options table;
   table.intercepted = !options.dry_run && !recipient.staged && is_intercepted(relation);
+  table.gathers = table.intercepted && may_postpone && recipients_.all.size() == 1;
   table.softly = options.dry_run || recipient.staged || layout.on_error == OnError::Reject;
   table.staged = recipient.staged;
   if (options.partitions.contains(index))

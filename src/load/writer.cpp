@@ -15,6 +15,9 @@ constexpr size_t kTuplesAtOnce = 1000;
 // Each holds a pin and a ring of buffers.
 constexpr size_t kMostBulkStates = 32;
 
+// At the end of each statement, Citus waits for every shard to catch up.
+constexpr size_t kBytesToGather = 12 * limits::kMegabyte;
+
 // A heap slot would copy a tuple that it does not own. Ours outlive the insert, so this one lends them as
 // they are.
 const TupleTableSlotOps& lending_slot() {
@@ -66,10 +69,31 @@ void Writer::flush() {
 }
 
 void Writer::flush_to_relay(Leaf& leaf) {
-  batch_ = leaf.pending.front().record;
-  dropped_ += leaf.pending.size() - leaf.relay->send(leaf.pending);
-  batch_ = kNoRecord;
+  if (gathered_.empty()) relayed_from_ = places_->of(leaf.pending.front().record);
+  if (table_.options().gathers) {
+    for (const PendingRow& row : leaf.pending) {
+      gathered_.push_back({heap_copytuple(row.tuple), row.record});
+      gathered_bytes_ += row.tuple->t_len + HEAPTUPLESIZE;
+    }
+    if (gathered_bytes_ >= kBytesToGather) relay_gathered();
+  } else {
+    relay(leaf, leaf.pending);
+  }
   leaf.pending = std::vector<PendingRow>();
+}
+
+void Writer::relay(Leaf& leaf, std::span<const PendingRow> rows) {
+  is_relaying_ = true;
+  dropped_ += rows.size() - leaf.relay->send(rows);
+  is_relaying_ = false;
+}
+
+void Writer::relay_gathered() {
+  if (gathered_.empty()) return;
+  relay(table_.root(), gathered_);
+  for (const PendingRow& row : gathered_) heap_freetuple(row.tuple);
+  gathered_.clear();
+  gathered_bytes_ = 0;
 }
 
 void Writer::flush(Leaf& leaf) {
@@ -229,6 +253,7 @@ ErrorData* Writer::insert_unless_duplicate(Leaf& leaf, List*& rechecks) {
 void Writer::end() {
   if (table_.options().staged) return;
   flush();
+  relay_gathered();
   for (Leaf& leaf : table_.leaves()) {
     if (leaf.bulk != nullptr) FreeBulkInsertState(std::exchange(leaf.bulk, nullptr));
     if (leaf.first_new_block != InvalidBlockNumber) table_finish_bulk_insert(leaf.relation(), leaf.options);

@@ -11,8 +11,18 @@ class Writer {
  public:
   static constexpr uint32_t kNoRecord = UINT32_MAX;
 
-  explicit Writer(Table& table, Indexer* indexer = nullptr, AfterTriggers* after_triggers = nullptr)
-      : table_(table), indexer_(indexer), after_triggers_(after_triggers) {}
+  // The parts of a load that follow its rows.
+  struct Followers {
+    const Places* places;
+    Indexer* indexer;
+    AfterTriggers* after_triggers;
+  };
+
+  explicit Writer(Table& table, Followers followers = {})
+      : table_(table),
+        places_(followers.places),
+        indexer_(followers.indexer),
+        after_triggers_(followers.after_triggers) {}
 
   // Fires the BEFORE STATEMENT triggers.
   void begin();
@@ -59,7 +69,9 @@ class Writer {
   uint32_t record_at_fault() const { return record_; }
 
   // Or else the first of those that it was relaying.
-  uint32_t batch_at_fault() const { return batch_; }
+  std::optional<Place> batch_at_fault() const {
+    return is_relaying_ ? std::optional(relayed_from_) : std::nullopt;
+  }
 
   // The rows that were added since the last call, but that a remote trigger dropped.
   uint64_t take_dropped() { return std::exchange(dropped_, 0); }
@@ -69,12 +81,15 @@ class Writer {
   void flush(Leaf& leaf);
   void take_back(Leaf& leaf, const PendingRow& row);
   void flush_to_relay(Leaf& leaf);
+  void relay(Leaf& leaf, std::span<const PendingRow> rows);
+  void relay_gathered();
   Result insert_by_relay(Leaf& leaf, HeapTuple tuple);
   ErrorData* insert_unless_duplicate(Leaf& leaf, List*& rechecks);
   void after_insert(Leaf& leaf, uint32_t record, List* rechecks);
   void nudge_wal_writer();
 
   Table& table_;
+  const Places* places_;
   Indexer* indexer_;
   AfterTriggers* after_triggers_;
   CommandId command_ = InvalidCommandId;
@@ -87,7 +102,10 @@ class Writer {
   std::vector<TakenBack> taken_back_;
   bool many_duplicates_ = false;
   uint32_t record_ = kNoRecord;
-  uint32_t batch_ = kNoRecord;
+  std::vector<PendingRow> gathered_;  // copies, for the root's relay
+  size_t gathered_bytes_ = 0;
+  Place relayed_from_ = 0;
+  bool is_relaying_ = false;
   uint64_t dropped_ = 0;
 };
 
