@@ -17,6 +17,25 @@ my $session = Session->new($node);
 $session->run('CREATE EXTENSION amcheck');
 my %stopped;
 
+sub interrupt
+{
+	my ($load, $signal, $delay) = @_;
+	my $log_size = -s $node->logfile;
+	$session->start($load . ($signal eq 'INT' ? '' : '; SELECT pg_sleep(600)'));
+	sleep $delay;
+	$session->signal($signal);
+	if ($signal eq 'INT')
+	{
+		like($session->run(''), qr/^\d+$|ERROR:  canceling statement/, 'a cancel is the only error');
+		is($session->leftovers, '', 'and leaves no thread or descriptor');
+		return;
+	}
+	$session->await_end;
+	$node->wait_for_log(qr/ready to accept connections/, $log_size) if $signal eq 'KILL';
+	$session = Session->new($node);
+	return;
+}
+
 each_strategy(
 	12_000,
 	sub {
@@ -33,24 +52,15 @@ each_strategy(
 
 		for my $signal (qw(INT INT TERM KILL))
 		{
-			my $log_size = -s $node->logfile;
-			$session->start($sql{load} . ($signal eq 'INT' ? '' : '; SELECT pg_sleep(600)'));
-			sleep rand $duration;
-			$session->signal($signal);
-			if ($signal eq 'INT')
+			# A signal that comes too late is sent again, and sooner.
+			for my $latest (map { $duration * 0.6**$_ } 0 .. 4)
 			{
-				like($session->run(''), qr/^\d+$|ERROR:  canceling statement/, 'a cancel is the only error');
-				is($session->leftovers, '', 'and leaves no thread or descriptor');
+				interrupt($sql{load}, $signal, rand $latest);
+				my $state = $session->run(state_sql($table));
+				is($state, $state eq $after ? $after : $before, "$table is as before or fully loaded after SIG$signal");
+				++$stopped{$signal}, last if $state eq $before;
+				$session->run($reset);
 			}
-			else
-			{
-				$session->await_end;
-				$node->wait_for_log(qr/ready to accept connections/, $log_size) if $signal eq 'KILL';
-				$session = Session->new($node);
-			}
-			my $state = $session->run(state_sql($table));
-			is($state, $state eq $after ? $after : $before, "$table is as before or fully loaded after SIG$signal");
-			$state eq $before ? ++$stopped{$signal} : $session->run($reset);
 		}
 		$session->run("$sql{load}");
 		is($session->run(state_sql($table)), $after, 'and then loads as ever');
