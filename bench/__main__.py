@@ -1,6 +1,6 @@
 """Times fixedwidth beside its peers on a throwaway cluster, and checks the values.
 
-Each ratio is that line's time over the first line's, so above 1 the first line is the faster.
+Each ratio compares a line with the first. Where a peer is in the race, above 1 means that fixedwidth is the faster.
 """
 import argparse
 import importlib
@@ -21,11 +21,12 @@ def main() -> None:
         epilog="scenarios:\n" + "\n".join(f"  {name:13}{module.__doc__}" for name, module in modules.items()))
     parser.add_argument("names", nargs="*", default=list(modules), metavar="SCENARIO[:CASE,...]",
                         help="such as scan or load:payments (default: all)")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of rows")
-    parser.add_argument("--runs", type=int, default=3, help="timed runs, of which the median counts")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of rows; 0 gives ten")
+    parser.add_argument("--runs", type=int, default=3,
+                        help="timed runs, of which the median counts; with 0, the run that checks the values does")
     options = parser.parse_args()
-    if options.runs < 1 or not options.scale > 0:
-        parser.error("--runs and --scale must be above 0")
+    if options.runs < 0 or not options.scale >= 0:
+        parser.error("--runs and --scale cannot be negative")
     chosen = [name.partition(":") for name in options.names]
     for name, _, cases in chosen:
         if name not in modules:

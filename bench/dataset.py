@@ -21,6 +21,7 @@ class Dataset:
     def __init__(self, db: Cluster, workload: Workload, rows: int, directory: Path) -> None:
         self.db, self.workload, self.rows, self.directory = db, workload, rows, directory
         self.source, self.target = f"{workload.name}_source", workload.name
+        self._digests: dict[str, str] = {}
         values = ", ".join(
             f"({kind.value.format(random=f'(hashint8extended(n, {seed}) & {2 ** 62 - 1})')})::{kind.type} AS {name}"
             for seed, (name, kind) in enumerate(workload.named_fields.items()))
@@ -60,10 +61,17 @@ class Dataset:
     def copy_binary(self) -> str:
         return f"COPY {self.target} ({self.names}) FROM {literal(self.binary)} (FORMAT binary)"
 
-    def create_foreign_table(self, name: str) -> None:
+    def create_foreign_table(self, name: str, path: Path | None = None) -> None:
         self.db.sql("CREATE SERVER IF NOT EXISTS files FOREIGN DATA WRAPPER fixedwidth;"
                     f"CREATE FOREIGN TABLE {name} ({self.workload.columns}) SERVER files "
-                    f"OPTIONS (filename {literal(self.file)}, spec {spec_literal(self.workload.spec)})")
+                    f"OPTIONS (filename {literal(path or self.file)}, spec {spec_literal(self.workload.spec)})")
+
+    def create_csv_table(self, name: str, option: str, source: object) -> None:
+        """`option` is file_fdw's: filename or program."""
+        self.db.sql("CREATE EXTENSION IF NOT EXISTS file_fdw;"
+                    "CREATE SERVER IF NOT EXISTS csv FOREIGN DATA WRAPPER file_fdw;"
+                    f"CREATE FOREIGN TABLE {name} ({self.workload.columns}) SERVER csv "
+                    f"OPTIONS ({option} {literal(source)}, format 'csv', encoding '{self.workload.encoding}')")
 
     def new_target(self) -> None:
         self.db.sql(f"DROP TABLE IF EXISTS {self.target}; CREATE TABLE {self.target} ({self.workload.columns})")
@@ -71,7 +79,9 @@ class Dataset:
     def is_in(self, table: str, where: str = "true") -> bool:
         """Whether that table holds exactly the source's rows for which the condition holds."""
         digest = f"SELECT count(*), sum(hashtextextended(ROW({self.names})::text, 0)) FROM "
-        return self.db.sql(digest + table) == self.db.sql(f"{digest} {self.source} WHERE {where}")
+        if where not in self._digests:
+            self._digests[where] = self.db.sql(f"{digest} {self.source} WHERE {where}")
+        return self.db.sql(digest + table) == self._digests[where]
 
     def is_loaded(self) -> bool:
         return self.is_in(self.target)

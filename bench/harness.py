@@ -37,28 +37,28 @@ class Bench:
             self.db.sql(f"DROP TABLE IF EXISTS {data.source}, {data.target}")
 
     def race(self, title: str, contenders: Mapping[str, Contender], check: Callable[[str, object], bool],
-             prepare: Callable[[], object] = lambda: None) -> None:
-        """Prints each contender's median time, and its ratio to the first one's.
+             prepare: Callable[[], object] = lambda: None, peer_first: bool = False) -> None:
+        """Prints each contender's median time over the first one's, or with `peer_first` the reverse.
 
-        They take turns, so that a drift in the machine's speed falls on all alike. The first round warms up,
-        and gives `check` each contender's name and result.
+        They take turns, so that a drift in the machine's speed falls on all alike. The first round gives `check`
+        each contender's name and result, and only warms up unless it is the only one.
         """
         times: dict[str, list[float]] = {name: [] for name in contenders}
-        for timed in [False] + [True] * self.runs:
+        for round_number in range(1 + self.runs):
             for name, contender in contenders.items():
                 prepare()
                 self.db.sql("CHECKPOINT")
                 start = time.perf_counter()
                 result = self.db.sql(contender) if isinstance(contender, str) else contender()
-                if timed:
-                    times[name].append(time.perf_counter() - start)
-                elif not check(name, result):
+                times[name].append(time.perf_counter() - start)
+                if round_number == 0 and not check(name, result):
                     raise SystemExit(f"{title}: {name} gave wrong values")
+        times = {name: seconds[1:] or seconds for name, seconds in times.items()}
         first = statistics.median(next(iter(times.values())))
         print(f"\n{title}")
         for name, seconds in times.items():
             median = statistics.median(seconds)
-            print(f"  {name:32}{median * 1000:10.2f} ms {median / first:7.2f}x"
+            print(f"  {name:32}{median * 1000:10.2f} ms {first / median if peer_first else median / first:7.2f}x"
                   f"   ({min(seconds) * 1000:.2f} to {max(seconds) * 1000:.2f})")
 
     def race_loads(self, title: str, data: Dataset, contenders: Mapping[str, Contender],

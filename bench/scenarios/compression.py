@@ -1,10 +1,11 @@
-"""Compressed files, beside the plain file, the decompressor alone, and COPY FROM PROGRAM."""
+"""Compressed files through every interface, beside CSV from a program, and the decompressor alone."""
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
-from bench.cluster import literal
 from bench.dataset import Dataset
 from bench.harness import Bench
+from bench.interfaces import Delivery, race_reading, race_writing
 from bench.workloads import PAYMENTS
 
 # The commands that compress and decompress the file named after them, to standard output.
@@ -21,17 +22,15 @@ def compressed(path: Path, name: str) -> Path:
 
 
 def race(bench: Bench, data: Dataset, name: str) -> None:
-    ours, csv, decompress = compressed(data.file, name), compressed(data.csv, name), CASES[name][1]
-    alone = f"{decompress} alone"
-    bench.race(f"{name}, {data.rows:,} rows", {
-        "fixedwidth_load": data.load(ours),
-        "fixedwidth_load, plain file": data.load(),
-        alone: lambda: subprocess.run([*decompress.split(), ours], stdout=subprocess.DEVNULL, check=True),
-        "COPY CSV FROM PROGRAM": data.copy_csv("PROGRAM " + literal(f"{decompress} {csv}")),
-    }, lambda contender, _: contender == alone or data.is_loaded(), data.new_target)
+    decompress = CASES[name][1]
+    delivery = Delivery(data, compressed(data.file, name), f"{decompress} {compressed(data.csv, name)}", True)
+    race_writing(bench, name, delivery, decompressor=lambda: subprocess.run(
+        [*decompress.split(), delivery.file], stdout=subprocess.DEVNULL, check=True))
+    race_reading(bench, name, delivery)
 
 
 def run(bench: Bench) -> None:
-    with bench.dataset(PAYMENTS) as data:
+    with bench.dataset(replace(PAYMENTS, rows=500_000)) as data:
+        data.new_target()
         for name in filter(bench.wants, CASES):
             race(bench, data, name)

@@ -1,5 +1,4 @@
 """Queries on a foreign table, beside file_fdw on the same rows as CSV, and a heap table."""
-from bench.cluster import literal
 from bench.dataset import Dataset
 from bench.harness import Bench
 from bench.scenarios.load import CASES
@@ -14,13 +13,11 @@ def race(bench: Bench, data: Dataset, title: str, query: str) -> None:
 
 
 def run(bench: Bench) -> None:
-    bench.db.sql("CREATE EXTENSION file_fdw; CREATE SERVER csv FOREIGN DATA WRAPPER file_fdw")
     for name in filter(bench.wants, CASES):
         workload = CASES[name]
         with bench.dataset(workload) as data:
             data.create_foreign_table("in_place")
-            bench.db.sql(f"CREATE FOREIGN TABLE as_csv ({workload.columns}) SERVER csv OPTIONS "
-                         f"(filename {literal(data.csv)}, format 'csv', encoding '{workload.encoding}')")
+            data.create_csv_table("as_csv", "filename", data.csv)
             if not data.is_in("in_place"):
                 raise SystemExit(f"{name}: the foreign table gave wrong values")
             counts = ", ".join(f"count({column})" for column in workload.named_fields)

@@ -1,8 +1,9 @@
-"""Unusual files and tables, beside CSV COPY."""
+"""Unusual files and tables through every interface, beside CSV COPY and file_fdw."""
 from dataclasses import dataclass, replace
 
 from bench.fields import Field, amount, date, number, text
 from bench.harness import Bench
+from bench.interfaces import Delivery, race_reading, race_writing
 from bench.workloads import PAYMENTS, Workload
 
 TYPES = """
@@ -16,6 +17,7 @@ INPUT_FUNCTION_FIELDS = [
     Field("interval", 20, "{random} % 100000 * interval '1 second'"),
     Field("jsonb", 20, "jsonb_build_object('k', {random} % 100000)"),
     Field("colour", 5, "(enum_range(NULL::colour))[1 + {random} % 3]")]
+PLAIN_TABLE = "CREATE TABLE {table} ({columns})"
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Shape:
     """`create` makes the table `{table}` with the columns `{columns}`."""
 
     workload: Workload
-    create: str = "CREATE TABLE {table} ({columns})"
+    create: str = PLAIN_TABLE
 
 
 def payments(create: str) -> Shape:
@@ -31,6 +33,7 @@ def payments(create: str) -> Shape:
 
 
 CASES = {
+    "plain": payments(PLAIN_TABLE),
     "columns": Shape(Workload("t", 20_000, [number(3)] * 999)),
     "long_records": Shape(Workload("t", 3_000, [text(10_000)] * 3)),
     "nulls": Shape(Workload("t", 200_000, [kind.null_in(95) for kind in (number(6), text(12), date())] * 20)),
@@ -58,5 +61,6 @@ def run(bench: Bench) -> None:
         shape = CASES[name]
         with bench.dataset(shape.workload) as data:
             bench.db.sql(shape.create.format(table=data.target, columns=shape.workload.columns))
-            bench.race_loads(name, data, {"fixedwidth_load": data.load(), "COPY CSV": data.copy_csv()},
-                             lambda: bench.db.sql(f"TRUNCATE {data.target}"))
+            race_writing(bench, name, Delivery.plain(data))
+            if shape.create == PLAIN_TABLE:
+                race_reading(bench, name, Delivery.plain(data))
