@@ -6,7 +6,6 @@
 #include "common/text.h"
 #include "decode/double_byte.h"
 #include "decode/number_text.h"
-#include "decode/numeric.h"
 #include "decode/storage.h"
 #include "decode/words.h"
 
@@ -38,6 +37,8 @@ Outcome Decoder::decode(const Slice& slice, Scratch& scratch, Value& out) const 
     outcome = is_ascii(text) ? from_text(text, 0, scratch, out) : Outcome::BadDigits;
   } else if (is_ascii(slice.image)) {
     outcome = from_text(slice.image, slice.missing, scratch, out);
+  } else if (slice.is_utf8) {
+    outcome = from_text(slice.bytes, slice.missing, scratch, out);
   } else {
     scratch.converted.clear();
     out.bytes = scratch.converter.append_utf8(*slice.charset, slice.bytes, scratch.converted);
@@ -154,10 +155,8 @@ inline Outcome Decoder::from_number_text(std::string_view text, Scratch& scratch
 }
 
 Outcome Decoder::from_decimal(const Decimal& number, Scratch& scratch, Value& out) const {
-  if (!format_->is_signed && number.negative && number.digits != 0) return Outcome::Negative;
-  if (type_.kind == Kind::Numeric) return to_numeric(number, type_, scratch.value, out);
-  if (is_integer(type_.kind)) return to_integer(number, type_.kind, out);
-  if (is_number(type_.kind)) return to_float(number, type_.kind, scratch.value, out);
+  if (is_number(type_.kind)) return to_number(number, scratch, out);
+  if (refuses_sign_of(number)) return Outcome::Negative;
 
   if (date_format_ && date_format_->is_epoch()) {
     Moment moment;

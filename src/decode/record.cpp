@@ -27,10 +27,7 @@ void Record::find_characters() {
   indexed_ = !original_charset_->ascii_compatible || !is_ascii(original_);
   if (!indexed_) return;
 
-  if (original_charset_->form == Charset::Form::Utf8) {
-    bad_bytes_ = invalid_utf8(original_);
-    if (!bad_bytes_.empty()) bad_position_ = count_characters({original_.data(), bad_bytes_.data()});
-  } else {
+  if (original_charset_->form != Charset::Form::Utf8) {
     converted_.clear();
     bad_bytes_ = converter_.append_utf8(*original_charset_, original_, converted_);
     bytes_ = converted_.view();
@@ -40,29 +37,35 @@ void Record::find_characters() {
   index_utf8();
 }
 
+// Also finds the first bytes that are no character. Such bytes count as one position.
 void Record::index_utf8() {
   if (offsets_.size() <= bytes_.size() + Block::kSize) offsets_.resize(bytes_.size() + Block::kSize + 1);
   char* const image = record_image_.resize(bytes_.size());
   uint32_t* const offsets = offsets_.data();
-  const std::string_view bytes = bytes_;
+  const char* const bytes = bytes_.data();
+  const auto size = static_cast<uint32_t>(bytes_.size());
   size_t count = 0;
-  for (uint32_t at = 0; at < bytes.size();) {
-    const Block block(bytes.data() + at);
-    const auto size = static_cast<uint32_t>(std::min(Block::kSize, bytes.size() - at));
-    if ((block.non_ascii() & Block::first(size)) == 0) {
+  for (uint32_t at = 0; at < size;) {
+    if (U8_IS_SINGLE(bytes[at])) {
+      const Block block(bytes + at);
       block.copy_to(image + count);
       for (uint32_t i = 0; i < Block::kSize; ++i) offsets[count + i] = at + i;
-      count += size;
-    } else {
-      for (uint32_t i = at; i < at + size; ++i) {
-        image[count] = bytes[i];
-        offsets[count] = i;
-        count += U8_IS_TRAIL(bytes[i]) ? 0 : 1;
-      }
+      const uint32_t plain =
+          std::min<uint32_t>(std::countr_zero(block.non_ascii() | 1U << Block::kSize), size - at);
+      count += plain;
+      at += plain;
+      continue;
     }
-    at += size;
+    const uint32_t start = offsets[count] = at;
+    image[count++] = bytes[at];
+    UChar32 character = 0;
+    U8_NEXT(bytes, at, size, character);
+    if (character < 0 && bad_bytes_.empty()) [[unlikely]] {
+      bad_bytes_ = {bytes + start, at - start};
+      bad_position_ = count - 1;
+    }
   }
-  offsets[count] = bytes.size();
+  offsets[count] = size;
   image_ = {image, count};
 }
 

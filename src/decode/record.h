@@ -13,7 +13,8 @@ struct Slice {
   std::string_view image;  // padded; one byte a position, and its own character where that is ASCII
   std::string_view bytes;  // padded
   const Charset* charset = nullptr;
-  size_t missing = 0;  // positions past the end of the record
+  size_t missing = 0;    // positions past the end of the record
+  bool is_utf8 = false;  // `bytes` are known to be valid UTF-8
 };
 
 // One record at a time, by position, whatever its encoding and unit. Most text is ASCII, so decoders work on
@@ -54,7 +55,11 @@ class Record {
   Slice whole_slice(size_t begin, size_t end) const {
     const size_t from = indexed_ ? offsets_[begin] : begin;
     const size_t to = indexed_ ? offsets_[end] : end;
-    return {{image_.data() + begin, end - begin}, {bytes_.data() + from, to - from}, charset_};
+    return {{image_.data() + begin, end - begin},
+            {bytes_.data() + from, to - from},
+            charset_,
+            0,
+            indexed_ && bad_bytes_.empty()};
   }
 
  private:
