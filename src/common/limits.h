@@ -19,6 +19,7 @@ inline constexpr size_t kFieldBytes = 64 * kMegabyte;  // of all fields in one r
 inline constexpr size_t kRowBytes = 512 * kMegabyte;
 inline constexpr size_t kFiles = 1'000'000;
 inline constexpr size_t kZipMembers = 100'000;
+inline constexpr size_t kZipMembersOutOfOrder = 2000;
 inline constexpr int kDecimals = 1000;
 
 // Of another tool's layout. A codebook carries pages of prose and value labels for each variable.

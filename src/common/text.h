@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace fixedwidth {
 
@@ -14,6 +16,15 @@ std::string concat(const Parts&... parts) {
   return std::move(out).str();
 }
 
+// `piece` of each item, with `between` them.
+template <typename Items, typename Piece = std::identity>
+std::string join(const Items& items, std::string_view between, Piece piece = {}) {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items) text.append(std::exchange(before, between)).append(std::invoke(piece, item));
+  return text;
+}
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
 constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
@@ -21,6 +32,9 @@ constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= '
 std::string lower(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 std::string_view strip(std::string_view text);
+inline std::string_view without_trailing_blanks(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
 
 // Of valid UTF-8.
 size_t count_characters(std::string_view text);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "decode/date_format.h"
+#include "decode/numeric.h"
 #include "decode/pattern.h"
 #include "decode/record.h"
 
@@ -135,6 +136,16 @@ class Decoder {
   Outcome from_text(std::string_view text, size_t missing, Scratch& scratch, Value& out) const;
   Outcome from_number_text(std::string_view text, Scratch& scratch, Value& out) const;
   Outcome from_decimal(const Decimal& number, Scratch& scratch, Value& out) const;
+  // Into a column of a number's type.
+  [[gnu::always_inline]] Outcome to_number(const Decimal& number, Scratch& scratch, Value& out) const {
+    if (refuses_sign_of(number)) return Outcome::Negative;
+    if (type_.kind == Kind::Numeric) return to_numeric(number, type_, scratch.value, out);
+    return is_integer(type_.kind) ? to_integer(number, type_.kind, out)
+                                  : to_float(number, type_.kind, scratch.value, out);
+  }
+  bool refuses_sign_of(const Decimal& number) const {
+    return !format_->is_signed && number.negative && number.digits != 0;
+  }
   Outcome from_formatted(std::string_view text, Scratch& scratch, Value& out) const;
   Outcome from_moment(const Moment& moment, Scratch& scratch, Value& out) const;
   Outcome from_spelling(std::string_view text, Scratch& scratch, Value& out) const;

@@ -3,7 +3,6 @@
 
 #include "decode/decoder.h"
 #include "decode/number_text.h"
-#include "decode/numeric.h"
 #include "decode/storage.h"
 
 namespace fixedwidth {
@@ -30,20 +29,11 @@ struct Decoder::Straight {
     return general(self, record, start, scratch, out);
   }
 
-  [[gnu::always_inline]] static bool store_number(const Decoder& self, const Decimal& number,
-                                                  Scratch& scratch, Value& out) {
-    const Kind kind = self.type_.kind;
-    if (!self.format_->is_signed && number.negative) return false;
-    return Outcome::Value == (kind == Kind::Numeric ? to_numeric(number, self.type_, scratch.value, out)
-                              : is_integer(kind)    ? to_integer(number, kind, out)
-                                                    : to_float(number, kind, scratch.value, out));
-  }
-
   [[gnu::always_inline]] static bool number(const Decoder& self, std::string_view text, Scratch& scratch,
                                             Value& out) {
     Decimal number;
     return parse_plain_number(text, self.length_, self.point_, self.format_->decimals.value_or(0), number) &&
-           store_number(self, number, scratch, out);
+           self.to_number(number, scratch, out) == Outcome::Value;
   }
 
   // Blanks and then digits up to the field's end. A blank counts as the digit zero, so the value need not
@@ -55,7 +45,7 @@ struct Decoder::Straight {
     const uint64_t digits = bits_of(field, [](Block block) { return block.digit(); });
     if (digits + blanks + 1 == uint64_t{1} << field.size() && (blanks & (blanks + 1)) == 0 && digits != 0) {
       const Decimal whole{value_of_digits(field.data(), field.size()), self.format_->decimals.value_or(0)};
-      if (store_number(self, whole, scratch, out)) return Outcome::Value;
+      if (self.to_number(whole, scratch, out) == Outcome::Value) return Outcome::Value;
     }
     return trimmed<number>(self, record, start, scratch, out);
   }
@@ -86,7 +76,7 @@ struct Decoder::Straight {
     const Slice slice = record.whole_slice(start, start + self.length_);
     if (read_packed(slice.bytes, slice.charset->ebcdic, self.format_->sign != SignPlace::None, number) ==
             Outcome::Value &&
-        store_number(self, number, scratch, out)) {
+        self.to_number(number, scratch, out) == Outcome::Value) {
       return Outcome::Value;
     }
     return general(self, record, start, scratch, out);

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "common/text.h"
-
 #include "layout/keys.h"
 
 namespace fixedwidth {
@@ -98,9 +97,8 @@ std::string primary_key(const RecordType& type, const SqlSpelling& sql) {
   const bool upserts =
       writing.strategy == Strategy::UpsertByKey || writing.strategy == Strategy::UpsertByKeyAndTimestamp;
   if (!upserts || writing.key.empty()) return {};
-  std::string names;
-  for (const std::string& name : writing.key)
-    names += (names.empty() ? "" : ", ") + sql.identifier(spelt_as_field(type, name));
+  const std::string names = join(
+      writing.key, ", ", [&](const std::string& name) { return sql.identifier(spelt_as_field(type, name)); });
   return ",\n    PRIMARY KEY (" + names + ")";
 }
 
@@ -145,9 +143,7 @@ std::string table_definitions(const Layout& layout, const std::string& table, co
     throw Error(sqlstate::kInvalidParameter, "there is no table to define",
                 R"(Pass a name, or give the record types a "target".)");
   }
-  std::string statements;
-  for (const Table& each : tables) statements += (statements.empty() ? "" : "\n") + definition(each, sql);
-  return statements;
+  return join(tables, "\n", [&](const Table& each) { return definition(each, sql); });
 }
 
 }  // namespace fixedwidth

@@ -7,6 +7,9 @@ namespace fixedwidth::importing {
 
 using Json = nlohmann::json;
 
+// A number that a double would change, such as -99.90 or one of 20 digits, stays as written, in a string.
+Json from_text(std::string_view text);
+
 std::string to_text(const Json& value);
 
 // A few lines of a layout can stand for very many columns, so a spec's size is checked while it grows.

@@ -3,23 +3,12 @@
 #include <algorithm>
 
 #include "import/source.h"
-#include "layout/document.h"
 
 namespace fixedwidth::importing {
 namespace {
 
 using Index = std::map<std::string, std::vector<Json*>>;
 using Patches = std::map<std::string, const Json*>;
-
-// A double would change a number such as -99.90 or one of 20 digits, so those stay as written, in strings.
-void keep_spelling(Json& value, const SpecNode& written) {
-  if (value.is_number_float()) value = written.text;
-  if (value.is_array()) {
-    for (size_t i = 0; i < written.items.size(); ++i) keep_spelling(value[i], written.items[i]);
-  } else if (value.is_object()) {
-    for (const SpecNode& member : written.items) keep_spelling(value[member.key], member);
-  }
-}
 
 std::string name_of(const Json& entry) {
   const auto name = entry.find("name");
@@ -180,11 +169,8 @@ void order_records(Json& records) {
 
 }  // namespace
 
-Overrides::Overrides(std::string_view json) {
-  const SpecNode written = parse_document(json);
-  patch_ = Json::parse(json);
+Overrides::Overrides(std::string_view json) : patch_(from_text(json)) {
   if (!patch_.is_object()) throw Error(sqlstate::kInvalidParameter, "overrides must be a JSON object");
-  keep_spelling(patch_, written);
   columns_ = by_name(patch_, "columns");
   records_ = by_name(patch_, "records");
 }
@@ -203,9 +189,8 @@ std::string Overrides::take_choice(const char* key, std::initializer_list<std::s
   if (value.is_null()) return {};
   std::string choice = lower(value.is_string() ? value.get<std::string>() : value.dump());
   if (std::find(choices.begin(), choices.end(), choice) != choices.end()) return choice;
-  std::string valid;
-  for (const std::string_view each : choices) valid += concat(valid.empty() ? "" : " or ", each);
-  throw Error(sqlstate::kInvalidParameter, concat(quote(key), " must be ", valid, ", not ", quote(choice)));
+  throw Error(sqlstate::kInvalidParameter,
+              concat(quote(key), " must be ", join(choices, " or "), ", not ", quote(choice)));
 }
 
 std::string Overrides::text(const char* key) const {

@@ -190,10 +190,8 @@ bool Yaml::flag() const {
 std::string Yaml::choice(std::initializer_list<std::string_view> choices) const {
   std::string word = lower(text());
   if (word.empty() || std::find(choices.begin(), choices.end(), word) != choices.end()) return word;
-  std::string valid;
-  for (const std::string_view each : choices) valid += concat(valid.empty() ? "" : ", ", each);
   untranslatable(line(), key_ + " with the value " + quote(text()),
-                 "The values known here are " + valid + ".");
+                 "The values known here are " + join(choices, ", ") + ".");
 }
 
 void Yaml::allow_only(std::initializer_list<std::string_view> keys) const {

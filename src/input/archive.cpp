@@ -158,11 +158,12 @@ class ZipStream final : public Stream {
                   R"(Set "member" to a glob for those to read.)");
     }
     // libarchive reads forwards only, so each step back starts the archive anew.
-    if (members_.size() > kMostOutOfOrder && !std::ranges::is_sorted(members_, {}, &Member::entry)) {
-      throw Error(
-          sqlstate::kLimitExceeded,
-          concat(file.label(), " has more members out of name order than the limit of ", kMostOutOfOrder),
-          R"(Unpack it and load the files with a glob, or narrow "member".)");
+    if (members_.size() > limits::kZipMembersOutOfOrder &&
+        !std::ranges::is_sorted(members_, {}, &Member::entry)) {
+      throw Error(sqlstate::kLimitExceeded,
+                  concat(file.label(), " has more members out of name order than the limit of ",
+                         limits::kZipMembersOutOfOrder),
+                  R"(Unpack it and load the files with a glob, or narrow "member".)");
     }
     move_to(members_.front());
   }
@@ -178,7 +179,6 @@ class ZipStream final : public Stream {
 
  private:
   static constexpr size_t kNamesShown = 20;
-  static constexpr size_t kMostOutOfOrder = 2000;
 
   struct Member {
     std::string name;

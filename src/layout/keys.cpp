@@ -109,9 +109,8 @@ std::optional<size_t> Keys::word_index(std::string_view key, std::initializer_li
   const auto* found =
       std::find_if(words.begin(), words.end(), [&](auto word) { return equal_ignoring_case(word, *given); });
   if (found != words.end()) return found - words.begin();
-  std::string choices;
-  for (const auto word : words) choices += concat(choices.empty() ? "" : ", ", word);
-  throw error(concat(quote(key), " cannot be ", quote(*given)), concat("It is one of: ", choices, "."));
+  throw error(concat(quote(key), " cannot be ", quote(*given)),
+              concat("It is one of: ", join(words, ", "), "."));
 }
 
 void Keys::refuse_unknown() const {

@@ -65,8 +65,8 @@ struct Batch {
   std::vector<Flaw> nulled;  // the values that became NULL, in order
   uint64_t skipped = 0;
   std::vector<Tally> tallies;
-  std::vector<std::pair<uint32_t, std::string>>
-      mismatches;  // of a dry run: a trailer, and what is wrong with it
+  // Of a dry run: a trailer, and what is wrong with it.
+  std::vector<std::pair<uint32_t, std::string>> mismatches;
 
   // The lengths of the lines, by which a short last one with no line end is judged.
   uint32_t shortest = UINT32_MAX;

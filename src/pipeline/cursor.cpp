@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "common/text.h"
 #include "decode/compare.h"
 
 namespace fixedwidth {
@@ -65,8 +66,7 @@ inline bool Cursor::holds(const PlannedTest& planned, int type) {
   if (test.kind == Test::Kind::Pattern) {
     return re2::RE2::PartialMatch(as_utf8(record_.slice(0, record_.size())), *planned.pattern);
   }
-  std::string_view text = as_utf8(record_.slice(test.start, test.length));
-  text = text.substr(0, text.find_last_not_of(' ') + 1);
+  const std::string_view text = without_trailing_blanks(as_utf8(record_.slice(test.start, test.length)));
   return std::ranges::find(test.values, text) != test.values.end();
 }
 

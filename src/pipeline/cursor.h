@@ -118,8 +118,8 @@ class Cursor {
   bool walking_ = false;
   bool misplaced_ = false;
   Flaw flaw_;
-  std::vector<std::pair<uint32_t, uint32_t>>
-      savings_;  // the stated end of a repeat, and what it fell short by
+  // The stated end of a repeat, and what it fell short by.
+  std::vector<std::pair<uint32_t, uint32_t>> savings_;
 };
 
 }  // namespace fixedwidth

@@ -74,8 +74,7 @@ class Measurer {
   uint64_t line_ = 0;
 };
 
-}  // namespace
-
+// `origin` must outlive the result.
 RecordLengths lengths_of_records(const Plan& plan, const Origin& origin) {
   const bool counts_characters =
       plan.layout.file.unit == Unit::Characters && origin.charset->form != Charset::Form::SingleByte;
@@ -93,6 +92,20 @@ RecordLengths lengths_of_records(const Plan& plan, const Origin& origin) {
                           std::string_view ahead) { return measurer->measure(ahead); };
   }
   return lengths;
+}
+
+}  // namespace
+
+Reader::Options reading_options_of(const Plan& plan, size_t chunk_size) {
+  Reader::Options options;
+  options.format = &plan.layout.file;
+  options.charset = plan.charset;
+  options.text_only = plan.layout.text_only();
+  options.lengths = [&plan](const Origin& origin) { return lengths_of_records(plan, origin); };
+  options.record_length = plan.longest;
+  options.chunk_size = chunk_size;
+  options.file_pattern = plan.file_pattern.get();
+  return options;
 }
 
 }  // namespace fixedwidth

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "input/splitter.h"
+#include "input/reader.h"
 #include "pipeline/plan.h"
 
 namespace fixedwidth {
 
-// The lengths of the records of one origin, where nothing separates them. `origin` must outlive the result.
-RecordLengths lengths_of_records(const Plan& plan, const Origin& origin);
+// How to cut the plan's files into records. Where nothing separates those, the plan measures each.
+Reader::Options reading_options_of(const Plan& plan, size_t chunk_size);
 
 }  // namespace fixedwidth

@@ -312,9 +312,7 @@ uint32_t Parser::keep_flaw() {
 bool Parser::is_stray_blank_line() const {
   if (flaw_.outcome != Outcome::Short && flaw_.outcome != Outcome::NoType) return false;
   const FileFormat& file = plan_.layout.file;
-  const TypePlan* type = flaw_.type >= 0 ? &plan_.types[flaw_.type] : nullptr;
-  const bool matters =
-      type != nullptr && (type->parent_bit != 0 || !type->terms.empty() || !type->closes.empty());
+  const bool matters = flaw_.type >= 0 && plan_.types[flaw_.type].bears_on_others();
   return file.framing == Framing::Lines && file.short_rule != ShortRule::Error && !matters &&
          cursor_.record().image().find_first_not_of(' ') == std::string_view::npos;
 }

@@ -1,9 +1,8 @@
 #include "pipeline/pipeline.h"
 
-#include "common/threads.h"
-
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/threads.h"
 #include "pipeline/measure.h"
 
 namespace fixedwidth {
@@ -28,19 +27,14 @@ size_t chunk_size_for(const Plan& plan, size_t batch_bytes) {
 Pipeline::Pipeline(const Plan& plan, Options options)
     : plan_(plan),
       options_(std::move(options)),
+      reading_options_(reading_options_of(plan, options_.chunk_bytes > 0
+                                                    ? options_.chunk_bytes
+                                                    : chunk_size_for(plan, options_.batch_bytes))),
       describer_(plan),
       auditor_(plan, describer_, options_.lists_mismatches),
       parser_(plan),
       scout_(plan),
       slots_(options_.threads == 0 ? 1 : 4 + 2 * options_.threads) {
-  reading_options_.format = &plan.layout.file;
-  reading_options_.charset = plan.charset;
-  reading_options_.text_only = plan.layout.text_only();
-  reading_options_.lengths = [&plan](const Origin& origin) { return lengths_of_records(plan, origin); };
-  reading_options_.record_length = plan.longest;
-  reading_options_.chunk_size =
-      options_.chunk_bytes > 0 ? options_.chunk_bytes : chunk_size_for(plan, options_.batch_bytes);
-  reading_options_.file_pattern = plan.file_pattern.get();
   reading_options_.checksum = options_.checksum;
   scout_.forget_parents(lineage_);
 }

@@ -61,10 +61,8 @@ Plan::Plan(const Layout& layout, Binding binding)
     plan_columns(t);
   }
   plan_totals();
-  for (TypePlan& type : types) {
-    const bool matters = type.parent_bit != 0 || !type.terms.empty() || !type.closes.empty();
-    type.skipped = (type.type->skip || type.binding->skipped) && !matters;
-  }
+  for (TypePlan& type : types)
+    type.skipped = (type.type->skip || type.binding->skipped) && !type.bears_on_others();
 }
 
 const Reading& Plan::add_reading(FieldRef ref, const ValueType& type) {

@@ -74,6 +74,9 @@ struct TypePlan {
   std::vector<Column> cells;
   std::vector<Column> attributes;
   std::vector<Column> unstored;  // the cells that are no attribute
+
+  // Whether other records, or the totals, depend on its records.
+  bool bears_on_others() const { return parent_bit != 0 || !terms.empty() || !closes.empty(); }
 };
 
 // A layout and its binding, compiled. Immutable, so threads share it.

@@ -91,6 +91,14 @@ bool is_data_error(const ErrorData& error) {
   return category == ERRCODE_DATA_EXCEPTION || category == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
 }
 
+// They use all sorts of codes; PostGIS's is that of an internal error.
+bool may_refuse_input(const ErrorData& error) {
+  const int category = ERRCODE_TO_CATEGORY(error.sqlerrcode);
+  return is_data_error(error) || category == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
+         category == ERRCODE_FEATURE_NOT_SUPPORTED || category == ERRCODE_PROGRAM_LIMIT_EXCEEDED ||
+         error.sqlerrcode == ERRCODE_INTERNAL_ERROR;
+}
+
 void notice(std::string_view message) {
   const char* text = message_text(message);
   call([&] { ereport(NOTICE, errmsg_internal("%s", text)); });

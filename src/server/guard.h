@@ -63,6 +63,9 @@ ErrorData* error_data(const Error& error);
 // Whether the values of a row are to blame.
 bool is_data_error(const ErrorData& error);
 
+// Whether an input function may mean by it that its text is no value.
+bool may_refuse_input(const ErrorData& error);
+
 void notice(std::string_view message);
 
 // Deletes `object` when the current memory context goes, as it does after an error.

@@ -6,7 +6,7 @@
 namespace fixedwidth {
 namespace {
 
-char* join(const char* first, const char* between, const char* second) {
+char* joined(const char* first, const char* between, const char* second) {
   return first == nullptr ? const_cast<char*>(second)
                           : pg::call([&] { return psprintf("%s%s%s", first, between, second); });
 }
@@ -14,13 +14,13 @@ char* join(const char* first, const char* between, const char* second) {
 }  // namespace
 
 void add_context(ErrorData& error, std::string_view utf8) {
-  error.context = join(error.context, "\n", pg::message_text(utf8));
+  error.context = joined(error.context, "\n", pg::message_text(utf8));
 }
 
 void add_place(ErrorData& error, std::string_view utf8, bool blames_data) {
   // An error of a trigger's own keeps its words, which a caller may match.
   if (!blames_data) return add_context(error, utf8);
-  error.message = join(pg::message_text(utf8), ": ", error.message);
+  error.message = joined(pg::message_text(utf8), ": ", error.message);
 }
 
 Description describe(Describer& describer, const Chunk& chunk, const Problem& problem) {
@@ -42,10 +42,10 @@ ErrorData* located(Describer& describer, const Chunk& chunk, const Problem& prob
   add_place(error, describer.place(chunk, problem.flaw.record, words.column), blames_data);
   if (!blames_data) return &error;
   if (words.value && !words.value->empty() && words.problem.find(*words.value) == std::string::npos) {
-    error.message = join(error.message, ", for the value ", pg::message_text(quote(*words.value)));
+    error.message = joined(error.message, ", for the value ", pg::message_text(quote(*words.value)));
   }
   if (!chunk.record(problem.flaw.record).empty())
-    error.detail = join(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
+    error.detail = joined(error.detail, "\n", pg::message_text(describer.picture(chunk, problem.flaw)));
   // The server's own hint for a value is about settings, such as DateStyle, that do not apply here.
   if (ERRCODE_TO_CATEGORY(error.sqlerrcode) == ERRCODE_DATA_EXCEPTION && !words.hint.empty()) {
     error.hint = pg::message_text(words.hint);

@@ -39,11 +39,7 @@ survey::Rendering Renderer::render(FieldRef ref, Outcome outcome, const Value& v
   CurrentResourceOwner = owner;
   MemoryContextSwitchTo(caller);
   if (error == nullptr) return {pg::to_utf8_loosely(text)};
-
-  const int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
-  const bool malformed =
-      category == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION || category == ERRCODE_FEATURE_NOT_SUPPORTED;
-  if (!malformed && !pg::is_data_error(*error)) throw pg::ServerError(error);
+  if (!pg::may_refuse_input(*error)) throw pg::ServerError(error);
   return {pg::to_utf8_loosely(error->message), true};
 }
 

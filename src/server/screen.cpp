@@ -4,19 +4,6 @@
 #include "pipeline/cursor.h"
 
 namespace fixedwidth {
-namespace {
-
-// Input functions refuse a value with all sorts of codes; PostGIS's is that of an internal error.
-bool blames_the_record(const ErrorData& error, bool parsing) {
-  const int category = ERRCODE_TO_CATEGORY(error.sqlerrcode);
-  return pg::is_data_error(error) || error.sqlerrcode == ERRCODE_RAISE_EXCEPTION ||
-         (parsing &&
-          (category == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
-           category == ERRCODE_FEATURE_NOT_SUPPORTED || category == ERRCODE_PROGRAM_LIMIT_EXCEEDED ||
-           error.sqlerrcode == ERRCODE_INTERNAL_ERROR));
-}
-
-}  // namespace
 
 Screen::Screen(Bound& bound, Describer& describer, Examiner* examiner, bool tolerates_all)
     : bound_(bound),
@@ -159,7 +146,9 @@ void Screen::recover(const Batch& batch, ErrorData* error) {
   Candidate& candidate = candidates_[done_];
   const Row& row = *candidate.row;
 
-  const bool tolerable = undone && blames_the_record(*error, attempt_.parsing);
+  const bool tolerable =
+      undone && (pg::is_data_error(*error) || error->sqlerrcode == ERRCODE_RAISE_EXCEPTION ||
+                 (attempt_.parsing && pg::may_refuse_input(*error)));
   const Problem problem = problem_of(row, error);
   if (attempt_.cell >= 0) {
     const Field& field = problem.flaw.reading->decoder.field();

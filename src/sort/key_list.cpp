@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "common/text.h"
 #include "decode/compare.h"
 
 namespace fixedwidth {
@@ -49,7 +50,7 @@ uint64_t KeyList::prefix_of(const Key& key) const {
     case Kind::Numeric: prefix = abbreviate_numeric(bytes) ^ kTopBit; break;
     case Kind::Float4: prefix = prefix_of_float(std::bit_cast<float>(static_cast<uint32_t>(word))); break;
     case Kind::Float8: prefix = prefix_of_float(std::bit_cast<double>(word)); break;
-    case Kind::Char: prefix = prefix_of_bytes(bytes.substr(0, bytes.find_last_not_of(' ') + 1)); break;
+    case Kind::Char: prefix = prefix_of_bytes(without_trailing_blanks(bytes)); break;
     default: prefix = column.by_value() ? word ^ kTopBit : prefix_of_bytes(bytes);
   }
   return column.descending ? ~prefix : prefix;

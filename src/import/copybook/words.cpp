@@ -49,7 +49,7 @@ class Scanner {
     } else {
       end_line();
     }
-    if (quote_ == 0) code = code.substr(0, code.find_last_not_of(' ') + 1);
+    if (quote_ == 0) code = without_trailing_blanks(code);
     for (size_t at = 0; at < code.size(); ++at) {
       const char c = code[at];
       if (quote_ == 0 && code.substr(at).starts_with("*>")) break;

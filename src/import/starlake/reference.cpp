@@ -1,5 +1,3 @@
-
-
 #include "import/importers.h"
 #include "import/source.h"
 

@@ -61,7 +61,6 @@ const std::map<std::pair<std::string, int>, std::string_view> kFunctions{
     {{"rpad", 3}, "rpad($1::text, $2::integer, $3)"},
     {{"rtrim", 1}, "rtrim($1::text)"},
     {{"startswith", 2}, "starts_with($1::text, $2)"},
-
     {{"translate", 3}, "translate($1::text, $2, $3)"},
     {{"trim", 1}, "btrim($1::text)"},
     {{"upper", 1}, "upper($1::text)"},
@@ -100,12 +99,6 @@ std::string quoted_with(char mark, std::string_view text) {
 // E'...' means the same under any standard_conforming_strings.
 std::string sql_literal(std::string_view text) {
   return (text.find('\\') == std::string_view::npos ? "" : "E") + quoted_with('\'', text);
-}
-
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (const std::string& part : parts) result.append(result.empty() ? "" : separator).append(part);
-  return result;
 }
 
 // Every result is a primary or in parentheses, so it may be cast or combined without more.

@@ -225,8 +225,8 @@ class Table {
   const Overrides& overrides_;
   StarlakeTypes types_;
   std::map<std::string, std::string> names_;  // an attribute's name in the spec, by its old or its new name
-  std::map<std::string, std::string>
-      masks_;  // a privacy level's SQL, which scripts see in place of the field
+  // A privacy level's SQL, which scripts see in place of the field.
+  std::map<std::string, std::string> masks_;
   bool uses_file_name_ = false;
   size_t sql_work_ = 0;
   SpecBudget budget_;

@@ -190,7 +190,7 @@ class Painter {
     if (marks.find('^') != std::string::npos) write_trimmed(marks);
   }
 
-  void write_trimmed(std::string_view text) const { write_(text.substr(0, text.find_last_not_of(' ') + 1)); }
+  void write_trimmed(std::string_view text) const { write_(without_trailing_blanks(text)); }
 
   const Sheet& sheet_;
   const LineSink& write_;

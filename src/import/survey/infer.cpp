@@ -18,18 +18,9 @@ constexpr size_t kRowBytes = 7800;
 constexpr size_t kBytesOfMovedValue = 28;
 constexpr size_t kBytesOfOverhead = 7;
 
-// A marker such as -99.90 is matched by its spelling, which a double would lose.
-void keep_spellings(Json& value, const SpecNode& node) {
-  if (value.is_number_float() && value.dump() != node.text) value = node.text;
-  for (size_t i = 0; i < node.items.size(); ++i)
-    keep_spellings(value.is_array() ? value[i] : value[node.items[i].key], node.items[i]);
-}
-
 Json read_given(std::string_view text) {
-  const SpecNode document = parse_document(text);
-  parse_layout(document, Completeness::MayLackColumns);
-  Json given = Json::parse(text);
-  keep_spellings(given, document);
+  parse_layout(parse_document(text), Completeness::MayLackColumns);
+  Json given = importing::from_text(text);
   // A spec takes null for a key that is left out.
   for (auto it = given.begin(); it != given.end();) it = it->is_null() ? given.erase(it) : std::next(it);
   if (given.contains("records")) {

@@ -18,7 +18,7 @@ std::string counted(uint64_t count, std::string_view noun) {
 std::string reading_of(const Excerpt& excerpt, const Charset& charset) {
   Converter converter;
   const std::string text = readable({excerpt.context.view(), excerpt.context.view(), &charset}, converter);
-  return text.substr(0, text.find_last_not_of(' ') + 1);
+  return std::string(without_trailing_blanks(text));
 }
 
 // Puts the evidence about one file or member into words.

@@ -26,12 +26,9 @@ Records::Records(importing::Json spec, const Inputs& inputs, const Locale& local
       layout_(layout_of(std::move(spec))),
       plan_(layout_, as_text(layout_, locale)),
       cursor_(plan_) {
-  options_.format = &layout_.file;
-  options_.charset = plan_.charset;
-  options_.text_only = layout_.text_only();
-  options_.lengths = [this](const Origin& origin) { return lengths_of_records(plan_, origin); };
-  options_.chunk_size = kChunkSize;
-  options_.file_pattern = plan_.file_pattern.get();
+  options_ = reading_options_of(plan_, kChunkSize);
+  // The layout may be only a stand-in, whose length says nothing about the lines.
+  options_.record_length = 0;
 }
 
 void Records::leave_origin() {

@@ -80,15 +80,14 @@ PartitionFor::PartitionFor(const NewPartition& partition, const std::string& fil
 
   const auto list = [&](const NewPartition::Values& values, const char* for_nothing) {
     return "(" +
-           sql::join(
-               values, ", ",
-               [&](const std::optional<std::string>& value) -> std::string {
-                 if (!value) return for_nothing;
-                 if (partition.in.empty() && (lower(*value) == "minvalue" || lower(*value) == "maxvalue"))
-                   return *value;
-                 Template text(*value, file_pattern, path);
-                 return sql::literal(text.fill(pg::from_utf8(text.with_gaps)).c_str());
-               }) +
+           join(values, ", ",
+                [&](const std::optional<std::string>& value) -> std::string {
+                  if (!value) return for_nothing;
+                  if (partition.in.empty() && (lower(*value) == "minvalue" || lower(*value) == "maxvalue"))
+                    return *value;
+                  Template text(*value, file_pattern, path);
+                  return sql::literal(text.fill(pg::from_utf8(text.with_gaps)).c_str());
+                }) +
            ")";
   };
   bounds = partition.in.empty() ? concat("FOR VALUES FROM ", list(partition.from, "MINVALUE"), " TO ",

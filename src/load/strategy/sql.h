@@ -13,14 +13,6 @@ std::string identifier(const char* name);
 std::string literal(const char* value);
 std::string table_name(Oid table);
 
-// `piece` of each item, with `between` them.
-template <typename Items, typename Piece>
-std::string join(const Items& items, std::string_view between, Piece piece) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : between).append(std::invoke(piece, item));
-  return text;
-}
-
 // Whether the rows are so many that to look each up in the table has nothing to win over reading all of it.
 bool outnumber_blocks(const Rows& rows, Oid table, uint64_t times);
 

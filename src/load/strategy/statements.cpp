@@ -5,7 +5,6 @@
 
 namespace fixedwidth {
 
-using sql::join;
 using sql::kRows;
 
 Statements::Statements(Oid table, Strategy strategy, const MergeColumns& columns, Facts facts)
@@ -68,7 +67,7 @@ std::string Statements::old_rows(const std::vector<MergeColumn>& columns) const 
 }
 
 std::string Statements::current_rows(const std::vector<std::string>& values) const {
-  return concat("SELECT ", join(values, ", ", std::identity()), " FROM ", table_, " t",
+  return concat("SELECT ", join(values, ", "), " FROM ", table_, " t",
                 strategy_ == Strategy::Scd2 ? " WHERE " + is_current() : "");
 }
 

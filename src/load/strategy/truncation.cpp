@@ -1,5 +1,6 @@
 #include "load/strategy/truncation.h"
 
+#include "common/text.h"
 #include "load/strategy/relatives.h"
 #include "load/strategy/sql.h"
 
@@ -33,7 +34,7 @@ void refuse_unpublished_truncation(Oid table) {
 
 void truncate_tables(std::span<const Oid> tables) {
   for (const Oid table : tables) refuse_unpublished_truncation(table);
-  if (!tables.empty()) sql::run("TRUNCATE " + sql::join(tables, ", ", sql::table_name));
+  if (!tables.empty()) sql::run("TRUNCATE " + join(tables, ", ", sql::table_name));
 }
 
 }  // namespace fixedwidth
