@@ -97,19 +97,30 @@ void Merge::remove_old_rows(std::vector<Oid>& to_truncate) {
 }
 
 void Merge::write(const Audience& audience) {
-  Rows rows = stage_.rows();
-  if (writing_.upserts()) {
-    if (rows.has_distinct_keys) twins_->drop_unchanged(*statements_, stage_);
-    rows = Rows(stage_.rows().descriptor());
-    rows.has_distinct_keys = true;
-    sql::for_each(statements_->changes(), stage_.rows(), relation_, [&](TupleTableSlot* row) {
-      rows.add(row);
+  if (writing_.upserts()) keep_changes();
+  write(stage_.rows(), audience);
+  stage_.rows().close();
+}
+
+// Leaves in the stage the rows that change the table, in the order to write them in.
+void Merge::keep_changes() {
+  if (stage_.rows().has_distinct_keys) twins_->drop_unchanged(*statements_, stage_);
+  bool in_order = true;
+  const auto select = [&](const std::string& query) {
+    Rows selected(stage_.rows().descriptor());
+    selected.has_distinct_keys = true;
+    Place last = 0;
+    sql::for_each(query, stage_.rows(), relation_, [&](TupleTableSlot* row) {
+      const Place place = stage_.place_of(row);
+      if (std::exchange(last, place) >= place) in_order = false;
+      selected.add(row);
       return true;
     });
-    stage_.rows().close();
-  }
-  write(rows, audience);
-  rows.close();
+    std::exchange(stage_.rows(), selected).close();
+  };
+  select(statements_->changes());
+  // A join mostly keeps the order, and then a sort would be wasted.
+  if (!in_order && !statements_->has_several_versions()) select(Statements::in_file_order());
 }
 
 uint64_t Merge::run_statements(const Rows& rows) const {

@@ -45,6 +45,7 @@ class Merge {
   void write(const Audience& audience);
 
  private:
+  void keep_changes();
   void write(Rows& rows, const Audience& audience);
   uint64_t run_statements(const Rows& rows) const;
   [[noreturn]] void blame(Rows& rows, ErrorData* error, const Audience& audience);

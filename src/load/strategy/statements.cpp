@@ -75,10 +75,12 @@ std::string Statements::changes() const {
   if (strategy_ == Strategy::Scd2) return new_versions();
   const std::string winners = one_for_each_key(
       columns_.timestamp ? columns_.timestamp->in_rows() + " DESC, s.place" : "s.place DESC");
-  // The table may have a key more than once.
-  return concat("SELECT DISTINCT ON (s.place) ", staged_, ", NOT ", is_new(), " FROM ", winners,
-                " s LEFT JOIN ", table_, " t ON ", same_key(), " WHERE ", is_new(), " OR ", needs_update(),
-                " ORDER BY s.place");
+  return concat("SELECT ", staged_, ", NOT ", is_new(), " FROM ", winners, " s LEFT JOIN ", table_, " t ON ",
+                same_key(), " WHERE ", is_new(), " OR ", needs_update());
+}
+
+std::string Statements::in_file_order() {
+  return concat("SELECT DISTINCT ON (place) * FROM ", kRows, " ORDER BY place");
 }
 
 std::string Statements::insertion(const std::string& more_columns, const std::string& more_values) const {
@@ -141,10 +143,9 @@ std::string Statements::unknown_versions(const std::string& rows) const {
 
 std::string Statements::new_versions() const {
   const std::string changes_table = concat("(", is_new(), " OR ", has_changed(), ")");
-  if (!columns_.timestamp || !facts_.keys_repeat) {
-    return concat("SELECT DISTINCT ON (s.place) ", staged_, ", NOT ", is_new(),
-                  unknown_versions(one_for_each_key("s.place DESC")), " AND ", changes_table,
-                  " ORDER BY s.place");
+  if (!has_several_versions()) {
+    return concat("SELECT ", staged_, ", NOT ", is_new(), unknown_versions(one_for_each_key("s.place DESC")),
+                  " AND ", changes_table);
   }
   // A key's first version is held against the table, and each later one against the one before.
   const std::string version = staged_key() + ", " + moment();
@@ -164,7 +165,7 @@ std::string Statements::new_versions() const {
 std::vector<std::string> Statements::versioning() const {
   const MergeColumn& from = *columns_.valid_from;
   const MergeColumn& to = *columns_.valid_to;
-  const bool several = columns_.timestamp && facts_.keys_repeat;
+  const bool several = has_several_versions();
   const std::string closing = concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()),
                                      " FROM ", several ? one_for_each_key(moment()) : kRows,
                                      " s WHERE s.known AND ", same_key(), " AND ", is_current());

@@ -24,8 +24,15 @@ class Statements {
   // Selects these values of the rows that an upsert compares records with.
   std::string current_rows(const std::vector<std::string>& values) const;
 
-  // Selects the staged rows that change the table, in the order to write them in.
+  // Selects the staged rows that change the table. Several versions of a key come in order of time. Else the
+  // rows come in any order, and once for each row that the table has of their key.
   std::string changes() const;
+  bool has_several_versions() const {
+    return strategy_ == Strategy::Scd2 && columns_.timestamp && facts_.keys_repeat;
+  }
+
+  // Selects each of the rows once.
+  static std::string in_file_order();
 
   // These write any stretch of those rows. The last tells how many it wrote.
   std::vector<std::string> writing() const;
