@@ -165,7 +165,7 @@ Rows Twins::delete_changed(const Statements& statements, Rows& staged) {
   sql::for_each(statements.old_rows(selected), staged, table_, [&](TupleTableSlot* row) {
     if (pair(row)) return true;
     const Datum* address = row->tts_values + selected.size();
-    simple_heap_delete(members[DatumGetObjectId(address[0])],
+    simple_heap_delete(members.at(DatumGetObjectId(address[0])),
                        reinterpret_cast<ItemPointer>(DatumGetPointer(address[1])));
     return true;
   });
