@@ -55,7 +55,8 @@ bool only_the_server_reads(std::string_view text, const ValueFormat& format) {
       equal_ignoring_case(text, "infinity")) {
     return true;
   }
-  if (format.decimals || format.decimal_mark != "." || !format.group_mark.empty() || text.size() < 3)
+  if (format.decimals || format.decimal_mark != "." || !format.group_mark.empty() || text.size() < 3 ||
+      !is_plain(text))
     return false;
   const bool based =
       text[0] == '0' && std::string_view("xob").find(to_lower(text[1])) != std::string_view::npos;

@@ -115,6 +115,8 @@ Datum SqlType::parse(std::string_view utf8, pg_tz* zone) {
     getTypeInputInfo(base, &function, &input_parameter_);
     fmgr_info_cxt(function, &input_, context_);
   }
+  // The input function would take it for the end.
+  if (utf8.find('\0') != std::string_view::npos) report_invalid_encoding(PG_UTF8, "", 1);
   char* text = pnstrdup(utf8.data(), utf8.size());
   if (base == MONEYOID && gets_plain_numbers) {
     return DirectFunctionCall1(numeric_cash,

@@ -41,6 +41,13 @@ std::string canonical(std::string digits, size_t scale, bool negative) {
   return negative && !zero ? "-" + digits : digits;
 }
 
+TEST(Number, ANulDoesNotEndANumberThatOnlyTheServerReads) {
+  check({{"'type':'real'", "0xa", "<0xa>"},
+         {"'type':'real'", "0xa\0 7"s, "! 22P02"},
+         {"'type':'double precision'", "1_0\0 7"s, "! 22P02"},
+         {"'type':'integer'", "0xa\0 7"s, "! 22P02"}});
+}
+
 TEST(Number, Integers) {
   check({{"'type':'integer'", " -042", "-42"},
          {"'type':'integer'", "42-  ", "-42"},
