@@ -87,7 +87,8 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'UNDO1' THEN
   RETURN SQLERRM;
 END $$;
-SELECT keys ->> 'strategy', merged(keys, '64MB') = md5(rows_of(by_hand)), merged(keys, '1MB') = md5(rows_of(by_hand)) FROM (VALUES
+CREATE VIEW upserts AS
+SELECT keys ->> 'strategy' AS strategy, merged(keys, '64MB') = md5(rows_of(by_hand)) AS roomy, merged(keys, '1MB') = md5(rows_of(by_hand)) AS tight FROM (VALUES
   ('{"strategy": "upsert_by_key"}'::jsonb,
    'SELECT f.*, valid_from, valid_to FROM file f LEFT JOIN start USING (k)'),
   ('{"strategy": "upsert_by_key_and_timestamp", "timestamp": "at"}',
@@ -97,6 +98,14 @@ SELECT keys ->> 'strategy', merged(keys, '64MB') = md5(rows_of(by_hand)), merged
                      WHERE s.k IS NULL OR s.at < f.at AND s.v IS DISTINCT FROM f.v)
     SELECT k, s.v, s.at, valid_from, coalesce(valid_to, c.at) FROM start s LEFT JOIN changed c USING (k)
     UNION ALL SELECT *, at, NULL FROM changed')) strategies (keys, by_hand);
+TABLE upserts;
+-- With each key once, the table is not read again for the records that have no twin.
+CREATE TABLE once AS SELECT DISTINCT ON (k) * FROM start ORDER BY k;
+BEGIN;
+TRUNCATE start;
+INSERT INTO start TABLE once;
+TABLE upserts;
+ROLLBACK;
 ALTER TABLE start DROP valid_from, DROP valid_to;
 SELECT keys ->> 'strategy', merged(keys, '64MB') = md5(rows_of('TABLE file')), merged(keys, '1MB') = md5(rows_of('TABLE file'))
 FROM unnest('{"{\"strategy\": \"delete_then_insert\"}", "{\"strategy\": \"overwrite_by_partition\", \"partition_by\": \"k\"}"}'::jsonb[]) keys;

@@ -52,6 +52,10 @@ bool Leaf::lacks_value(const HeapTupleData& tuple) const {
   return lacking != 0;
 }
 
+void Table::Options::add_column(int attribute) {
+  columns = pg::call(bms_add_member, columns, attribute + 1 - FirstLowInvalidHeapAttributeNumber);
+}
+
 Table::Table(Relation relation, Options options) : options_(std::move(options)) {
   pg::call([&] {
     estate_ = CreateExecutorState();
@@ -230,6 +234,19 @@ ErrorData* Table::complete(Leaf& leaf, MemoryContext keep) {
                                         RelationGetRelationName(relation)));
   MemoryContextSwitchTo(caller);
   return error;
+}
+
+ErrorData* Table::complete(Leaf& leaf, HeapTupleData& tuple, MemoryContext keep) {
+  if (!leaf.needs_completing && !leaf.lacks_value(tuple)) return nullptr;
+  ResetPerTupleExprContext(estate_);
+  ExecStoreHeapTuple(&tuple, leaf.slot, false);
+  if (ErrorData* error = complete(leaf, keep)) return error;
+  if (TTS_SHOULDFREE(leaf.slot)) {
+    MemoryContext caller = MemoryContextSwitchTo(keep);
+    tuple = *ExecCopySlotHeapTuple(leaf.slot);
+    MemoryContextSwitchTo(caller);
+  }
+  return nullptr;
 }
 
 // As ExecConstraints, which can only raise. After a trigger has run, an error could not be undone.

@@ -57,6 +57,8 @@ class Table {
     bool frozen = false;
     Indexing indexes = Indexing::Maintain;
     bool has_readers = false;  // of the files that a swap replaces
+
+    void add_column(int attribute);
   };
 
   // `relation` is open and locked, and stays so after `close`.
@@ -80,6 +82,8 @@ class Table {
 
   // Computes the generated columns of the row in the leaf's slot, and checks its constraints.
   ErrorData* complete(Leaf& leaf, MemoryContext keep);
+  // The same for a tuple, which may be replaced by one in `keep`.
+  ErrorData* complete(Leaf& leaf, HeapTupleData& tuple, MemoryContext keep);
 
   // The error for the row in the leaf's slot if it repeats a key that the table has.
   ErrorData* find_duplicate(Leaf& leaf);

@@ -113,9 +113,7 @@ void Targets::open_table(int index, const Layout& layout, const Options& options
     const RowMaker& maker = bound_->makers[type];
     table.unknown.insert(table.unknown.end(), maker.unknown().begin(), maker.unknown().end());
     for (int attribute = 0; attribute < maker.descriptor()->natts; ++attribute) {
-      if (maker.field_of(attribute) < 0) continue;
-      table.columns =
-          pg::call(bms_add_member, table.columns, attribute + 1 - FirstLowInvalidHeapAttributeNumber);
+      if (maker.field_of(attribute) >= 0) table.add_column(attribute);
     }
   }
   if (!tables_.emplace_back(relation, std::move(table)).routes() && writing.truncates_partitions()) {
@@ -161,17 +159,7 @@ ErrorData* Targets::examine_row(Candidate& candidate, MemoryContext keep, bool& 
     last = last || bound_->makers[candidate.row->type].has_volatile_defaults();
     return nullptr;
   }
-  if (!leaf.needs_completing && !leaf.lacks_value(candidate.tuple)) return nullptr;
-
-  ResetPerTupleExprContext(table.estate());
-  ExecStoreHeapTuple(&candidate.tuple, leaf.slot, false);
-  if (ErrorData* error = table.complete(leaf, keep)) return error;
-  if (TTS_SHOULDFREE(leaf.slot)) {
-    MemoryContext caller = MemoryContextSwitchTo(keep);
-    candidate.tuple = *ExecCopySlotHeapTuple(leaf.slot);
-    MemoryContextSwitchTo(caller);
-  }
-  return nullptr;
+  return table.complete(leaf, candidate.tuple, keep);
 }
 
 void Targets::close() {

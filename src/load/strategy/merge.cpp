@@ -1,5 +1,6 @@
 #include "load/strategy/merge.h"
 
+#include "load/strategy/bulk_insert.h"
 #include "load/strategy/sql.h"
 #include "load/table.h"
 #include "server/subtransaction.h"
@@ -9,6 +10,8 @@ namespace {
 
 // A statement that fails does not say for which row. Its rows are tried again in this many parts, and so on.
 constexpr uint64_t kParts = 4;
+
+constexpr uint64_t kRowsForBulk = 500;
 
 template <typename Visit>
 void for_each_part(Rows& rows, Visit visit) {
@@ -76,14 +79,19 @@ void Merge::prepare() {
   const Statements::Facts facts = stage_.facts();
   stage_.rows().has_distinct_keys = !facts.keys_repeat;
   statements_.emplace(relation_, writing_.strategy, columns_, facts);
-  writing_statements_ = statements_->writing();
+  closing_statement_ = statements_->closing();
+  writing_statement_ = statements_->writing();
+  if (stage_.rows().size() < kRowsForBulk || !statements_->only_inserts() || !hide_rewrites({&relation_, 1}))
+    return;
+  if (Insertion insertion = statements_->insertion(); can_insert_in_bulk(relation_, insertion))
+    bulk_insertion_ = std::move(insertion);
 }
 
 bool Merge::write_changes_only(const Audience& audience) {
   const ErrorData* error = pg::attempt_rows([&] {
-    Rows changed = twins_->delete_changed(*statements_, stage_.rows());
-    run_statements(changed);
-    changed.close();
+    std::optional<Rows> changed = twins_->delete_changed(*statements_, stage_.rows());
+    run_statements(changed.value_or(stage_.rows()));
+    if (changed) changed->close();
   });
   if (error != nullptr) return false;
   credit(stage_.rows(), stage_.rows().size(), audience);
@@ -104,29 +112,35 @@ void Merge::write(const Audience& audience) {
 
 // Leaves in the stage the rows that change the table, in the order to write them in.
 void Merge::keep_changes() {
-  if (stage_.rows().has_distinct_keys) twins_->drop_unchanged(*statements_, stage_);
+  std::optional<Rows> excerpt;
+  if (stage_.rows().has_distinct_keys) excerpt = twins_->drop_unchanged(*statements_, stage_);
   bool in_order = true;
   const auto select = [&](const std::string& query) {
     Rows selected(stage_.rows().descriptor());
     selected.has_distinct_keys = true;
     Place last = 0;
-    sql::for_each(query, stage_.rows(), relation_, [&](TupleTableSlot* row) {
-      const Place place = stage_.place_of(row);
-      if (std::exchange(last, place) >= place) in_order = false;
-      selected.add(row);
-      return true;
-    });
+    sql::for_each(
+        query, stage_.rows(), relation_,
+        [&](TupleTableSlot* row) {
+          const Place place = stage_.place_of(row);
+          if (std::exchange(last, place) >= place) in_order = false;
+          selected.add(row);
+          return true;
+        },
+        excerpt);
     std::exchange(stage_.rows(), selected).close();
   };
-  select(statements_->changes());
+  select(statements_->changes(excerpt.has_value()));
   // A join mostly keeps the order, and then a sort would be wasted.
   if (!in_order && !statements_->has_several_versions()) select(Statements::in_file_order());
+  if (excerpt) excerpt->close();
 }
 
 uint64_t Merge::run_statements(const Rows& rows) const {
-  uint64_t written = 0;
-  for (const std::string& statement : writing_statements_) written = sql::change(statement, rows, relation_);
-  return written;
+  if (!closing_statement_.empty()) sql::change(closing_statement_, rows, relation_);
+  if (bulk_insertion_ && rows.size() >= kRowsForBulk)
+    return insert_in_bulk(relation_, *bulk_insertion_, rows);
+  return sql::change(writing_statement_, rows, relation_);
 }
 
 void Merge::write(Rows& rows, const Audience& audience) {
@@ -158,7 +172,7 @@ void Merge::blame(Rows& rows, ErrorData* error, const Audience& audience) {
   for_each_part(rows, [&](Rows& part) {
     ErrorData* found = pg::attempt_rows([&] { run_statements(part); });
     if (found == nullptr) return;
-    if (is_same_fault(*error, *found)) blame(part, found, audience);
+    if (bulk_insertion_ || is_same_fault(*error, *found)) blame(part, found, audience);
     throw pg::ServerError(error);
   });
   throw pg::ServerError(error);

@@ -64,7 +64,9 @@ class Merge {
   Place first_ = 0;
   Place last_ = 0;
   std::optional<Statements> statements_;
-  std::vector<std::string> writing_statements_;
+  std::string closing_statement_;
+  std::string writing_statement_;
+  std::optional<Insertion> bulk_insertion_;  // may stand for the latter
 };
 
 }  // namespace fixedwidth

@@ -104,6 +104,11 @@ std::string MergeColumn::cast(const std::string& value) const {
   return concat("CAST(", value, " AS ", type, ")");
 }
 
+void MergeColumn::describe(TupleDesc rows, AttrNumber number, const char* as) const {
+  TupleDescInitEntry(rows, number, as, form.atttypid, form.atttypmod, 0);
+  TupleDescInitEntryCollation(rows, number, form.attcollation);
+}
+
 MergeColumns::MergeColumns(Relation table, const RecordType& type, const RowMaker& maker) {
   const Writing& writing = type.writing;
   const std::string place = concat("the strategy ", quote(name_of(writing.strategy)));

@@ -19,6 +19,9 @@ struct MergeColumn {
   std::string differs(const std::string& a, const std::string& b) const;
   std::string cast(const std::string& value) const;
 
+  // Gives a column of other rows this one's type and collation. May longjmp.
+  void describe(TupleDesc rows, AttrNumber number, const char* as) const;
+
   int attribute;
   FormData_pg_attribute form;
   std::string name;  // quoted

@@ -3,6 +3,7 @@
 #include "load/strategy/relatives.h"
 
 extern "C" {
+#include <optimizer/cost.h>
 #include <utils/plancache.h>
 #include <utils/selfuncs.h>
 }
@@ -22,20 +23,23 @@ bool claim_unique(PlannerInfo* /*root*/, RangeTblEntry* entry, AttrNumber /*colu
   return true;
 }
 
-SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
+void offer(const Rows& rows, const char* name) {
   auto* relation = static_cast<EphemeralNamedRelation>(palloc0(sizeof(EphemeralNamedRelationData)));
-  relation->md.name = const_cast<char*>(kRows);
+  relation->md.name = const_cast<char*>(name);
   relation->md.tupdesc = rows.descriptor();
   relation->md.enrtype = ENR_NAMED_TUPLESTORE;
   relation->md.enrtuples = static_cast<double>(rows.size());
   relation->reldata = rows.store();
   SPI_register_relation(relation);
+}
 
+SPIPlanPtr plan(const char* text, const Rows& rows, bool avoids_loops) {
   // These must not reach the statements of triggers, so the plan is made now and found again when it runs.
   const int level = NewGUCNestLevel();
   set("jit", "off");
   // Else it would rather hash the whole table again than look up the few rows that change.
   set("random_page_cost", psprintf("%g", std::min(random_page_cost, seq_page_cost)));
+  set("cpu_tuple_cost", psprintf("%g", std::max(cpu_tuple_cost, 3 * DEFAULT_CPU_TUPLE_COST)));
   // Were it to expect one row of the table and find a million, a nested loop would never end.
   if (avoids_loops) set("enable_nestloop", "off");
   SPIPlanPtr prepared = SPI_prepare(text, 0, nullptr);
@@ -64,12 +68,15 @@ void hide(const std::string& statement, ErrorData& error) {
 
 // `execute` may longjmp.
 template <typename Execute>
-uint64_t with_plan(const std::string& text, const Rows& rows, bool avoids_loops, Execute execute) {
+uint64_t with_plan(const std::string& text, const Rows& rows, const std::optional<Rows>& excerpt,
+                   bool avoids_loops, Execute execute) {
   try {
     return pg::call([&] {
       SPI_connect();
       const int level = NewGUCNestLevel();
       if (maintenance_work_mem > work_mem) set("work_mem", psprintf("%d", maintenance_work_mem));
+      offer(rows, kRows);
+      if (excerpt) offer(*excerpt, kExcerpt);
       SPIPlanPtr prepared = plan(text.c_str(), rows, avoids_loops);
       CommandCounterIncrement();
       const uint64_t result = execute(prepared);
@@ -123,14 +130,15 @@ void run(const std::string& statement) {
   });
 }
 
-void for_each(const std::string& query, const Rows& rows, Oid table, const Rows::Visitor& visit) {
+void for_each(const std::string& query, const Rows& rows, Oid table, const Rows::Visitor& visit,
+              const std::optional<Rows>& excerpt) {
   struct Receiver : DestReceiver {
     const Rows::Visitor& visit;
   } receiver{*None_Receiver, visit};
   receiver.receiveSlot = [](TupleTableSlot* row, DestReceiver* self) {
     return pg::entry([&] { return static_cast<Receiver*>(self)->visit(row); });
   };
-  with_plan(query, rows, outnumber_blocks(rows, table, 1), [&](SPIPlanPtr prepared) {
+  with_plan(query, rows, excerpt, outnumber_blocks(rows, table, 1), [&](SPIPlanPtr prepared) {
     SPIExecuteOptions options{};
     options.read_only = true;
     options.dest = &receiver;
@@ -142,17 +150,19 @@ void for_each(const std::string& query, const Rows& rows, Oid table, const Rows:
 }
 
 uint64_t change(const std::string& statement, const Rows& rows, Oid table) {
-  return with_plan(statement, rows, outnumber_blocks(rows, table, 8), [](SPIPlanPtr prepared) -> uint64_t {
-    // To change a row that the transaction's own snapshot cannot see is then a serialization failure.
-    Snapshot own = IsolationUsesXactSnapshot() ? RegisterSnapshot(GetTransactionSnapshot()) : InvalidSnapshot;
-    const int code =
-        SPI_execute_snapshot(prepared, nullptr, nullptr, GetLatestSnapshot(), own, false, true, 0);
-    UnregisterSnapshot(own);
-    require_success(code);
-    if (code != SPI_OK_SELECT) return SPI_processed;
-    bool is_null = false;
-    return DatumGetInt64(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null));
-  });
+  return with_plan(
+      statement, rows, std::nullopt, outnumber_blocks(rows, table, 8), [](SPIPlanPtr prepared) -> uint64_t {
+        // To change a row that the transaction's own snapshot cannot see is then a serialization failure.
+        Snapshot own =
+            IsolationUsesXactSnapshot() ? RegisterSnapshot(GetTransactionSnapshot()) : InvalidSnapshot;
+        const int code =
+            SPI_execute_snapshot(prepared, nullptr, nullptr, GetLatestSnapshot(), own, false, true, 0);
+        UnregisterSnapshot(own);
+        require_success(code);
+        if (code != SPI_OK_SELECT) return SPI_processed;
+        bool is_null = false;
+        return DatumGetInt64(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null));
+      });
 }
 
 }  // namespace fixedwidth::sql

@@ -17,11 +17,8 @@ TupleDesc describe_rows(const MergeColumns& columns) {
   TupleDesc descriptor =
       CreateTemplateTupleDesc(static_cast<int>(columns.loaded.size() + std::size(kExtras)));
   AttrNumber number = 0;
-  for (const MergeColumn& column : columns.loaded) {
-    TupleDescInitEntry(descriptor, ++number, column.staged_name.c_str(), column.form.atttypid,
-                       column.form.atttypmod, 0);
-    TupleDescInitEntryCollation(descriptor, number, column.form.attcollation);
-  }
+  for (const MergeColumn& column : columns.loaded)
+    column.describe(descriptor, ++number, column.staged_name.c_str());
   for (const auto& [name, type] : kExtras) TupleDescInitEntry(descriptor, ++number, name, type, -1, 0);
   return descriptor;
 }

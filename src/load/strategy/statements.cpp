@@ -26,6 +26,12 @@ std::string Statements::same_key() const {
   });
 }
 
+// FROM: each of the rows, beside the current row of its key if there is one.
+std::string Statements::with_current_row(const std::string& rows, bool has_excerpt) const {
+  return concat(" FROM ", rows, " s LEFT JOIN ", has_excerpt ? sql::kExcerpt : table_, " t ON ", same_key(),
+                strategy_ == Strategy::Scd2 && !has_excerpt ? " AND " + is_current() : "");
+}
+
 // After an outer join. IS NULL would also hold for a composite key of NULLs.
 std::string Statements::is_new() const {
   return "(" + columns_.key[0].in_table() + " IS NOT DISTINCT FROM NULL)";
@@ -71,32 +77,35 @@ std::string Statements::current_rows(const std::vector<std::string>& values) con
                 strategy_ == Strategy::Scd2 ? " WHERE " + is_current() : "");
 }
 
-std::string Statements::changes() const {
-  if (strategy_ == Strategy::Scd2) return new_versions();
+std::string Statements::changes(bool has_excerpt) const {
+  if (strategy_ == Strategy::Scd2) return new_versions(has_excerpt);
   const std::string winners = one_for_each_key(
       columns_.timestamp ? columns_.timestamp->in_rows() + " DESC, s.place" : "s.place DESC");
-  return concat("SELECT ", staged_, ", NOT ", is_new(), " FROM ", winners, " s LEFT JOIN ", table_, " t ON ",
-                same_key(), " WHERE ", is_new(), " OR ", needs_update());
+  return concat("SELECT ", staged_, ", NOT ", is_new(), with_current_row(winners, has_excerpt), " WHERE ",
+                is_new(), " OR ", needs_update());
 }
 
 std::string Statements::in_file_order() {
   return concat("SELECT DISTINCT ON (place) * FROM ", kRows, " ORDER BY place");
 }
 
-std::string Statements::insertion(const std::string& more_columns, const std::string& more_values) const {
+Insertion Statements::insertion() const {
   std::vector<MergeColumn> listed = columns_.loaded;
-  std::erase_if(listed, [&](const MergeColumn& column) {
-    return columns_.valid_from && column.attribute == columns_.valid_from->attribute;
-  });
-  return concat("INSERT INTO ", table_, " (", join(listed, ", ", &MergeColumn::name), more_columns,
-                ") OVERRIDING SYSTEM VALUE SELECT ", join(listed, ", ", &MergeColumn::in_rows), more_values,
-                " FROM ", kRows, " s");
+  const std::optional<MergeColumn>& from = columns_.valid_from;
+  if (from)
+    std::erase_if(listed, [&](const MergeColumn& column) { return column.attribute == from->attribute; });
+  std::string values = join(listed, ", ", &MergeColumn::in_rows);
+  if (from) {
+    listed.insert(listed.end(), {*from, *columns_.valid_to});
+    values += concat(", ", from->cast(moment()), ", ", end_of_version());
+  }
+  return {listed, concat("SELECT ", values, " FROM ", kRows, " s",
+                         has_several_versions() ? " ORDER BY " + moment() + ", s.place" : "")};
 }
 
 // One statement, so that a foreign key is checked when both parts are done. The updates run first, since they
 // may free a unique value.
-std::string Statements::upsert() const {
-  std::string inserting = insertion() + " WHERE NOT s.known";
+std::string Statements::upsert(const std::string& inserting) const {
   if (columns_.compared.empty()) return inserting;
   const auto assign = [](const MergeColumn& column) { return column.name + " = " + column.in_rows(); };
   return concat("WITH updated AS (UPDATE ", table_, " t SET ", join(columns_.compared, ", ", assign),
@@ -106,13 +115,11 @@ std::string Statements::upsert() const {
                 " OPERATOR(pg_catalog.+) (SELECT pg_catalog.count(*) FROM inserted)");
 }
 
-std::vector<std::string> Statements::writing() const {
-  switch (strategy_) {
-    case Strategy::Scd2: return versioning();
-    case Strategy::UpsertByKey:
-    case Strategy::UpsertByKeyAndTimestamp: return {upsert()};
-    default: return {insertion()};
-  }
+std::string Statements::writing() const {
+  const auto [listed, query] = insertion();
+  std::string inserting = concat("INSERT INTO ", table_, " (", join(listed, ", ", &MergeColumn::name),
+                                 ") OVERRIDING SYSTEM VALUE ", query);
+  return only_inserts() ? inserting : upsert(inserting + " WHERE NOT s.known");
 }
 
 std::string Statements::moment() const { return columns_.timestamp ? columns_.timestamp->in_rows() : now_; }
@@ -126,9 +133,8 @@ std::string Statements::is_current() const {
 
 // FROM and WHERE: the rows that are newer than all that the table knows of their key, each with the current
 // row.
-std::string Statements::unknown_versions(const std::string& rows) const {
-  const std::string joined =
-      concat(" FROM ", rows, " s LEFT JOIN ", table_, " t ON ", same_key(), " AND ", is_current());
+std::string Statements::unknown_versions(const std::string& rows, bool has_excerpt) const {
+  const std::string joined = with_current_row(rows, has_excerpt);
   if (!columns_.timestamp) return joined + " WHERE true";
   const MergeColumn& from = *columns_.valid_from;
   const MergeColumn& to = *columns_.valid_to;
@@ -141,17 +147,17 @@ std::string Statements::unknown_versions(const std::string& rows) const {
                 is_current(), " AND ", to.greater(to.in_table(), to.cast(moment())), ")");
 }
 
-std::string Statements::new_versions() const {
+std::string Statements::new_versions(bool has_excerpt) const {
   const std::string changes_table = concat("(", is_new(), " OR ", has_changed(), ")");
   if (!has_several_versions()) {
-    return concat("SELECT ", staged_, ", NOT ", is_new(), unknown_versions(one_for_each_key("s.place DESC")),
-                  " AND ", changes_table);
+    return concat("SELECT ", staged_, ", NOT ", is_new(),
+                  unknown_versions(one_for_each_key("s.place DESC"), has_excerpt), " AND ", changes_table);
   }
   // A key's first version is held against the table, and each later one against the one before.
   const std::string version = staged_key() + ", " + moment();
   const std::string versions =
       concat("SELECT DISTINCT ON (", version, ") ", staged_, ", ", changes_table, " AS changes",
-             unknown_versions(kRows), " ORDER BY ", version, ", s.place");
+             unknown_versions(kRows, has_excerpt), " ORDER BY ", version, ", s.place");
   const std::string follows_other = join(columns_.compared, " OR ", [](const MergeColumn& column) {
     return column.differs("pg_catalog.lag(" + column.in_rows() + ") OVER w", column.in_rows());
   });
@@ -162,21 +168,20 @@ std::string Statements::new_versions() const {
                 ")) s WHERE s.changes ORDER BY ", moment(), ", s.place");
 }
 
-std::vector<std::string> Statements::versioning() const {
-  const MergeColumn& from = *columns_.valid_from;
+std::string Statements::closing() const {
+  if (strategy_ != Strategy::Scd2) return "";
   const MergeColumn& to = *columns_.valid_to;
-  const bool several = has_several_versions();
-  const std::string closing = concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()),
-                                     " FROM ", several ? one_for_each_key(moment()) : kRows,
-                                     " s WHERE s.known AND ", same_key(), " AND ", is_current());
-  std::string end = to.cast(columns_.open_end);
-  if (several) {
-    end = concat("COALESCE(pg_catalog.lead(", to.cast(moment()), ") OVER (PARTITION BY ", staged_key(),
-                 " ORDER BY ", moment(), "), ", end, ")");
-  }
-  return {closing,
-          insertion(concat(", ", from.name, ", ", to.name), concat(", ", from.cast(moment()), ", ", end)) +
-              (several ? " ORDER BY " + moment() + ", s.place" : "")};
+  return concat("UPDATE ", table_, " t SET ", to.name, " = ", to.cast(moment()), " FROM ",
+                has_several_versions() ? one_for_each_key(moment()) : kRows, " s WHERE s.known AND ",
+                same_key(), " AND ", is_current());
+}
+
+std::string Statements::end_of_version() const {
+  const MergeColumn& to = *columns_.valid_to;
+  std::string open = to.cast(columns_.open_end);
+  if (!has_several_versions()) return open;
+  return concat("COALESCE(pg_catalog.lead(", to.cast(moment()), ") OVER (PARTITION BY ", staged_key(),
+                " ORDER BY ", moment(), "), ", open, ")");
 }
 
 }  // namespace fixedwidth

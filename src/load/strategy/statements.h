@@ -4,6 +4,12 @@
 
 namespace fixedwidth {
 
+// New rows: these columns take the values that the query selects, one row for each staged one.
+struct Insertion {
+  std::vector<MergeColumn> columns;
+  std::string query;
+};
+
 // The SQL of a merge, over the target `t` and the staged rows `s`.
 class Statements {
  public:
@@ -26,7 +32,8 @@ class Statements {
 
   // Selects the staged rows that change the table. Several versions of a key come in order of time. Else the
   // rows come in any order, and once for each row that the table has of their key.
-  std::string changes() const;
+  // An excerpt stands for the table's current rows.
+  std::string changes(bool has_excerpt) const;
   bool has_several_versions() const {
     return strategy_ == Strategy::Scd2 && columns_.timestamp && facts_.keys_repeat;
   }
@@ -34,26 +41,34 @@ class Statements {
   // Selects each of the rows once.
   static std::string in_file_order();
 
-  // These write any stretch of those rows. The last tells how many it wrote.
-  std::vector<std::string> writing() const;
+  // These two write any stretch of those rows. Only scd2 has the first, and the second tells how many it
+  // wrote.
+  std::string closing() const;
+  std::string writing() const;
+
+  // All that `writing` does, unless it is an upsert by key.
+  Insertion insertion() const;
+  bool only_inserts() const {
+    return strategy_ != Strategy::UpsertByKey && strategy_ != Strategy::UpsertByKeyAndTimestamp;
+  }
 
  private:
   std::string same_key() const;
   std::string replaced(std::string_view joining) const;
+  std::string with_current_row(const std::string& rows, bool has_excerpt) const;
   std::string is_new() const;
   std::string has_changed() const;
   std::string needs_update() const;
   std::string staged_key() const;
   std::string one_for_each_key(const std::string& preference) const;
-  std::string insertion(const std::string& more_columns = "", const std::string& more_values = "") const;
-  std::string upsert() const;
+  std::string upsert(const std::string& inserting) const;
 
   // Of scd2.
   std::string moment() const;
   std::string is_current() const;
-  std::string unknown_versions(const std::string& rows) const;
-  std::string new_versions() const;
-  std::vector<std::string> versioning() const;
+  std::string unknown_versions(const std::string& rows, bool has_excerpt) const;
+  std::string new_versions(bool has_excerpt) const;
+  std::string end_of_version() const;
 
   std::string table_;
   Strategy strategy_;

@@ -34,6 +34,14 @@ bool keeps_rows_in_place(Relation table, Oid target) {
           table->rd_tableam == GetHeapamTableAmRoutine());
 }
 
+TupleDesc describe_by_name(const std::vector<MergeColumn>& columns) {
+  TupleDesc descriptor = CreateTemplateTupleDesc(static_cast<int>(columns.size()));
+  AttrNumber number = 0;
+  for (const MergeColumn& column : columns)
+    column.describe(descriptor, ++number, NameStr(column.form.attname));
+  return descriptor;
+}
+
 }  // namespace
 
 bool hide_rewrites(std::span<const Oid> tables) {
@@ -133,31 +141,55 @@ Rows Twins::unpaired(Rows& staged) const {
   return rest;
 }
 
-void Twins::drop_unchanged(const Statements& statements, Stage& stage) {
-  if (!sql::outnumber_blocks(stage.rows(), table_, 1)) return;
-  std::vector<std::string> selected(columns_.loaded.size(), "NULL");
-  for (const size_t i : compared_) selected[i] = columns_.loaded[i].in_table();
-  // With more rows than this that have no twin, the search does not pay.
-  const size_t most_single = records_.size() / 3;
-  std::vector<uint64_t> single_keys;
-  sql::for_each(statements.current_rows(selected), stage.rows(), table_, [&](TupleTableSlot* row) {
-    if (!pair(row)) single_keys.push_back(stage.hash_key(row));
-    return single_keys.size() <= most_single;
-  });
-  if (single_keys.size() > most_single) return;
-
-  // The table may have a record's key in another row, which is no twin.
-  Digests disturbed;
+// Returns whether a record with one of these keys had a twin.
+bool Twins::unpair(const std::vector<uint64_t>& key_hashes, const Stage& stage) {
   const auto digest = [](const uint64_t& hash) {
     return Digest({reinterpret_cast<const char*>(&hash), sizeof hash}, 0);
   };
-  for (const uint64_t hash : single_keys) disturbed.add(digest(hash));
-  for (size_t i = 0; i < paired_.size(); ++i)
-    paired_[i] = paired_[i] && !disturbed.find(digest(stage.key_hashes()[i]));
-  std::exchange(stage.rows(), unpaired(stage.rows())).close();
+  Digests keys;
+  for (const uint64_t hash : key_hashes) keys.add(digest(hash));
+  bool found = false;
+  for (size_t i = 0; i < paired_.size(); ++i) {
+    if (!paired_[i] || !keys.find(digest(stage.key_hashes()[i]))) continue;
+    paired_[i] = false;
+    found = true;
+  }
+  return found;
 }
 
-Rows Twins::delete_changed(const Statements& statements, Rows& staged) {
+std::optional<Rows> Twins::drop_unchanged(const Statements& statements, Stage& stage) {
+  if (!sql::outnumber_blocks(stage.rows(), table_, 1)) return std::nullopt;
+  std::vector<MergeColumn> columns = columns_.loaded;
+  if (columns_.timestamp && columns_.valid_from && !has_column(columns, columns_.valid_from->attribute))
+    columns.push_back(*columns_.valid_from);
+  // The caller need not be allowed to read the other columns.
+  std::vector<std::string> selected;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const bool is_read = columns_.valid_from || std::ranges::binary_search(compared_, i);
+    selected.push_back(is_read ? columns[i].in_table() : "NULL");
+  }
+
+  // With more rows than this that have no twin, the search does not pay.
+  const size_t most_single = records_.size() / 3;
+  Rows singles(pg::call([&] { return describe_by_name(columns); }));
+  std::vector<uint64_t> single_keys;
+  sql::for_each(statements.current_rows(selected), stage.rows(), table_, [&](TupleTableSlot* row) {
+    if (pair(row)) return true;
+    single_keys.push_back(stage.hash_key(row));
+    singles.add(row);
+    return single_keys.size() <= most_single;
+  });
+  if (single_keys.size() <= most_single) {
+    // The table may have a record's key both in its twin and in another row.
+    const bool lacks_rows = unpair(single_keys, stage);
+    std::exchange(stage.rows(), unpaired(stage.rows())).close();
+    if (!lacks_rows) return singles;
+  }
+  singles.close();
+  return std::nullopt;
+}
+
+std::optional<Rows> Twins::delete_changed(const Statements& statements, Rows& staged) {
   std::vector<MergeColumn> selected = columns_.loaded;
   for (const Default& other : defaults_) selected.push_back(other.column);
   std::map<Oid, Relation> members;
@@ -170,6 +202,7 @@ Rows Twins::delete_changed(const Statements& statements, Rows& staged) {
     return true;
   });
   for (const auto& [oid, member] : members) pg::call(table_close, member, NoLock);
+  if (std::ranges::find(paired_, true) == paired_.end()) return std::nullopt;
   return unpaired(staged);
 }
 

@@ -21,10 +21,12 @@ class Twins {
   void note(TupleTableSlot* row);
 
   // For an upsert whose keys do not repeat: leaves in the stage at least the records that change the table.
-  void drop_unchanged(const Statements& statements, Stage& stage);
+  // May return an excerpt of the table that has all the current rows of their keys.
+  std::optional<Rows> drop_unchanged(const Statements& statements, Stage& stage);
 
-  // For a deleting strategy: deletes the old rows that have no twin, and returns the records that have none.
-  Rows delete_changed(const Statements& statements, Rows& staged);
+  // For a deleting strategy: deletes the old rows that have no twin, and returns the records that have none,
+  // unless that is all of them.
+  std::optional<Rows> delete_changed(const Statements& statements, Rows& staged);
 
  private:
   struct Default {
@@ -38,6 +40,7 @@ class Twins {
   bool pair(TupleTableSlot* row);
   bool has_defaults(TupleTableSlot* row) const;
 
+  bool unpair(const std::vector<uint64_t>& key_hashes, const Stage& stage);
   Rows unpaired(Rows& staged) const;
 
   Oid table_;
