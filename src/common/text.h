@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <span>
 #include <sstream>
@@ -11,9 +12,16 @@ namespace fixedwidth {
 
 template <typename... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream out;
-  (out << ... << parts);
-  return std::move(out).str();
+  // To set up a stream takes many times as long as to append.
+  if constexpr ((std::convertible_to<Parts, std::string_view> && ...)) {
+    std::string text;
+    (text.append(parts), ...);
+    return text;
+  } else {
+    std::ostringstream out;
+    (out << ... << parts);
+    return std::move(out).str();
+  }
 }
 
 // `piece` of each item, with `between` them.

@@ -262,6 +262,7 @@ uint64_t ColumnReader::read_members(std::span<const SpecNode> columns, RecordTyp
 }
 
 uint32_t ColumnReader::read_columns(std::span<const SpecNode> columns, RecordType& type) {
+  type.fields.reserve(std::min<size_t>(columns.size(), limits::kFields));
   const uint64_t furthest = read_members(columns, type, -1);
   check_size(type, occurrences_);
   return furthest;

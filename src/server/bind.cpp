@@ -44,6 +44,10 @@ RowMaker::RowMaker(const Layout& layout, int type, const Destination& destinatio
     slot_ = ExecStoreAllNullTuple(MakeSingleTupleTableSlot(copy, &TTSOpsVirtual));
     tuple_slot_ = MakeSingleTupleTableSlot(copy, &TTSOpsHeapTuple);
   });
+  for (int i = 0; i < descriptor_->natts; ++i) {
+    const FormData_pg_attribute& column = *TupleDescAttr(slot_->tts_tupleDescriptor, i);
+    if (!column.attisdropped) attributes_by_name_.emplace(NameStr(column.attname), i);
+  }
   const int fields = static_cast<int>(type_.fields.size());
   binding.skipped = destination.skipped;
   binding.types.resize(fields);
@@ -75,12 +79,8 @@ int RowMaker::find_attribute(const Field& field, const Destination& destination)
   const char* const folded = pg::call(downcase_identifier, exact, length, false, true);
   pg::call(truncate_identifier, exact, length, false);
   for (const char* name : {const_cast<const char*>(exact), folded}) {
-    for (int i = 0; i < descriptor_->natts; ++i) {
-      const FormData_pg_attribute& column = *TupleDescAttr(descriptor_, i);
-      if (NameStr(column.attname)[0] == name[0] && !column.attisdropped &&
-          strcmp(NameStr(column.attname), name) == 0)
-        return i;
-    }
+    if (const auto found = attributes_by_name_.find(name); found != attributes_by_name_.end())
+      return found->second;
   }
 
   std::vector<std::string> names;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "pipeline/batch.h"
 #include "pipeline/binding.h"
 #include "server/expression.h"
@@ -130,6 +132,7 @@ class RowMaker {
   bool has_destination_;
   TupleDesc descriptor_;
   std::vector<SqlType> field_types_;
+  std::unordered_map<std::string_view, int> attributes_by_name_;
   std::vector<int> attributes_by_field_;
   std::vector<int> fields_by_attribute_;
   std::vector<int> cells_by_field_;
