@@ -59,7 +59,7 @@ size_t sample_rows(Relation table, std::span<HeapTuple> sample, double& total_ro
   Pipeline::Options options;
   options.threads = settings::threads;
   options.next_input = [&] { return sampler.next(); };
-  Rows rows(bound, files, options);
+  RowSource rows(bound, files, options);
   number_lines_of_ranges(rows, files);
 
   total_rows = 0;

@@ -3,7 +3,7 @@
 #include "input/reader.h"
 #include "layout/columns.h"
 #include "pipeline/plan.h"
-#include "server/rows.h"
+#include "server/row_source.h"
 #include "server/zones.h"
 
 extern "C" {
@@ -14,7 +14,7 @@ namespace fixedwidth::fdw {
 
 FileFilter::FileFilter(List* clauses, const RowMaker& maker, const Layout& layout, ScanState* node)
     : pattern_(compile_pattern(layout.file.file_pattern, "", "file_pattern")) {
-  const RecordType& type = layout.types[Rows::type_to_read(layout)];
+  const RecordType& type = layout.types[RowSource::type_to_read(layout)];
   Bitmapset* of_name = nullptr;
   for (int attribute = 0; attribute < maker.descriptor()->natts; ++attribute) {
     if (maker.field_of(attribute) < 0) continue;

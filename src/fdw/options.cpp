@@ -4,7 +4,7 @@
 #include "decode/date_format.h"
 #include "layout/columns.h"
 #include "server/encoding.h"
-#include "server/rows.h"
+#include "server/row_source.h"
 #include "server/zones.h"
 
 namespace fixedwidth::fdw {
@@ -95,7 +95,7 @@ void check_layout(const Layout& layout, const SpecNode& spec) {
   if (!layout.file.encoding.empty()) static_cast<void>(Charset(layout.file.encoding));
   compile_pattern(layout.file.file_pattern, "", "file_pattern");
   if (const SpecNode* zone = spec.find("time_zone")) zone_named(zone->text);
-  if (layout.has_records) Rows::type_to_read(layout);
+  if (layout.has_records) RowSource::type_to_read(layout);
   for (const RecordType& type : layout.types) {
     refuse_sql(!type.where.empty(), "where");
     for (const Field& field : type.fields) check_field(field, place_of(type, field), field.value.first_year);

@@ -5,7 +5,7 @@
 #include "fdw/options.h"
 #include "input/stream.h"
 #include "server/compat.h"
-#include "server/rows.h"
+#include "server/row_source.h"
 
 namespace fixedwidth::fdw {
 namespace {
@@ -60,7 +60,7 @@ void estimate_size(PlannerInfo* root, RelOptInfo* relation, Oid table) {
   const bool in_ranges = !compressed && layout.file.framing <= Framing::Fixed;
   *estimate = {bytes / BLCKSZ, in_ranges ? INT_MAX : static_cast<int>(files.entries.size()) - 1};
 
-  const RecordType& type = layout.types[Rows::type_to_read(layout)];
+  const RecordType& type = layout.types[RowSource::type_to_read(layout)];
   const size_t between = layout.file.framing == Framing::Lines   ? 1
                          : layout.file.framing == Framing::Fixed ? 0
                                                                  : 4;

@@ -18,7 +18,9 @@ std::vector<bool> needed_by(ForeignScanState* node) {
   return needed;
 }
 
-const RowMaker& maker_of(const Bound& bound) { return bound.makers[Rows::type_to_read(bound.plan->layout)]; }
+const RowMaker& maker_of(const Bound& bound) {
+  return bound.makers[RowSource::type_to_read(bound.plan->layout)];
+}
 
 void explain_clauses(const char* label, List* clauses, ForeignScanState* node, ExplainState* state) {
   if (clauses == NIL) return;
@@ -35,10 +37,10 @@ std::vector<Destination> destinations_of(Relation table, const Layout& layout, s
   wanted.descriptor = RelationGetDescr(table);
   wanted.name = "foreign table " + pg::quoted_name(RelationGetRelationName(table));
   wanted.needed = std::move(needed);
-  return Rows::destinations(layout, wanted);
+  return RowSource::destinations(layout, wanted);
 }
 
-void number_lines_of_ranges(Rows& rows, const Files& files) {
+void number_lines_of_ranges(RowSource& rows, const Files& files) {
   rows.feed()->describer().lines_before = [&](const Origin& origin) {
     return rows.feed()->count_lines({files.open(origin.number), origin.number, {0, origin.lines_from}});
   };
@@ -71,7 +73,8 @@ void TableScan::start() {
   // The operands may be parameters, which differ from one pass to the next.
   if (!pushed_.empty()) {
     filtered_.emplace(definition_.layout, destinations_, 0, [&](std::deque<RowMaker>& makers) {
-      std::vector<Condition>& conditions = makers[Rows::type_to_read(definition_.layout)].binding.conditions;
+      std::vector<Condition>& conditions =
+          makers[RowSource::type_to_read(definition_.layout)].binding.conditions;
       for (const PushedClause& clause : pushed_) clause.add_to(conditions, node_->ss.ps.ps_ExprContext);
     });
   }
@@ -116,7 +119,7 @@ bool TableScan::next(TupleTableSlot* slot) {
 
 void TableScan::collect_counts() {
   if (!rows_) return;
-  const Rows::Counts now = rows_->counts();
+  const RowSource::Counts now = rows_->counts();
   counts_.read += now.read - collected_.read;
   counts_.skipped += now.skipped - collected_.skipped;
   counts_.rejected += now.rejected - collected_.rejected;
@@ -164,7 +167,7 @@ void TableScan::explain(ExplainState* state) {
   collect_counts();
   if (!files_) files_.emplace(definition_.files(Files::NoMatch::IsNothing));
   const RowMaker& maker = maker_of(unfiltered_);
-  const std::vector<bool>& needed = destinations_[Rows::type_to_read(definition_.layout)].needed;
+  const std::vector<bool>& needed = destinations_[RowSource::type_to_read(definition_.layout)].needed;
   const auto count = [&](const char* label, uint64_t number, const char* unit = nullptr) {
     ExplainPropertyUInteger(label, unit, number, state);
   };

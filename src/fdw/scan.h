@@ -11,7 +11,7 @@ namespace fixedwidth::fdw {
 std::vector<Destination> destinations_of(Relation table, const Layout& layout, std::vector<bool> needed);
 
 // Lets the errors of a scan that reads ranges give true line numbers.
-void number_lines_of_ranges(Rows& rows, const Files& files);
+void number_lines_of_ranges(RowSource& rows, const Files& files);
 
 // One scan of a foreign table, from its beginning to its end, through any rescans.
 class TableScan {
@@ -55,10 +55,10 @@ class TableScan {
   MemoryContext pass_context_;
   std::optional<Bound> filtered_;
   size_t next_file_ = 0;
-  std::optional<Rows> rows_;
-  Rows::Counts collected_;
+  std::optional<RowSource> rows_;
+  RowSource::Counts collected_;
 
-  Rows::Counts counts_;
+  RowSource::Counts counts_;
   uint64_t files_skipped_ = 0;
   bool reported_ = false;
 };

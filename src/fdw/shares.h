@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "pipeline/plan.h"
-#include "server/rows.h"
+#include "server/row_source.h"
 
 namespace fixedwidth::fdw {
 

@@ -1,5 +1,5 @@
 #include "functions/arguments.h"
-#include "server/rows.h"
+#include "server/row_source.h"
 #include "server/settings.h"
 
 namespace fixedwidth {
@@ -11,16 +11,21 @@ FIXEDWIDTH_FUNCTION(fixedwidth_read) {
   Destination wanted;
   wanted.descriptor = result.descriptor();
   wanted.name = "the column definition list";
-  Bound bound(layout, Rows::destinations(layout, wanted));
+  wanted.takes_tuples = true;
+  Bound bound(layout, RowSource::destinations(layout, wanted));
   Pipeline::Options options;
   options.threads = settings::threads;
-  Rows rows(bound, files, options);
+  RowSource rows(bound, files, options);
 
   pg::call([&] {
     TupleTableSlot* slot = ExecStoreAllNullTuple(MakeSingleTupleTableSlot(wanted.descriptor, &TTSOpsVirtual));
-    while (rows.next_easily(slot->tts_values, slot->tts_isnull) ||
-           rows.next(slot->tts_values, slot->tts_isnull)) {
-      tuplestore_putvalues(result.store(), wanted.descriptor, slot->tts_values, slot->tts_isnull);
+    for (HeapTuple formed = nullptr; rows.next(slot->tts_values, slot->tts_isnull, &formed);
+         formed = nullptr) {
+      if (formed != nullptr) {
+        tuplestore_puttuple(result.store(), formed);
+      } else {
+        tuplestore_putvalues(result.store(), wanted.descriptor, slot->tts_values, slot->tts_isnull);
+      }
     }
     ExecDropSingleTupleTableSlot(slot);
   });

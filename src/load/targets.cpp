@@ -67,6 +67,7 @@ Destination Targets::destination_of(const Layout& layout, int type, const Option
   destination.table = relations_[table_of(type)];
   destination.descriptor = RelationGetDescr(destination.table);
   destination.name = recipient.name();
+  destination.takes_tuples = true;
   // A merge's INSERT fills in the defaults, and only for the rows that it inserts.
   destination.dry_run = options.dry_run || recipient.staged;
   destination.no_defaults = recipient.writing.upserts();

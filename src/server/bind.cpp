@@ -69,7 +69,7 @@ RowMaker::RowMaker(const Layout& layout, int type, const Destination& destinatio
     where_ = bind_expression(type_.where, fields, &boolean, "\"where\"");
     binding.keeps_flawed_rows = true;
   }
-  if (destination.table != nullptr) bind_attributes(destination);
+  if (destination.takes_tuples) bind_attributes(destination);
   easy_ = !where_ && defaults_.empty() && domains_.empty();
 }
 
@@ -201,6 +201,7 @@ void RowMaker::bind_default(int attribute, const Destination& destination, Attri
   const SqlType type(column.atttypid, column.atttypmod);
   bound.shape = type.shape;
   bound.shape.packable = column.attstorage != TYPSTORAGE_PLAIN;
+  if (destination.table == nullptr) return;
   pg::call([&] {
     if (destination.no_defaults) return unknown_.push_back(attribute);
     Relation other = destination.defaults;

@@ -12,7 +12,8 @@ namespace fixedwidth {
 struct Destination {
   TupleDesc descriptor = nullptr;    // null when they are only read
   std::string name;                  // for messages: `table "t"`
-  Relation table = nullptr;          // of a load: it gives defaults, and takes ready-formed tuples
+  Relation table = nullptr;          // of a load: it gives defaults
+  bool takes_tuples = false;         // ready-formed by the threads
   bool dry_run = false;              // volatile defaults are not computed
   bool no_defaults = false;          // none is, since the row may be an update
   Relation defaults = nullptr;       // gives them in the table's place, by the columns' names

@@ -68,7 +68,7 @@ void Screen::screen_rows(const Batch& batch, size_t end) {
     if (row.form == Row::Form::Bad) {
       condemn(candidate, {batch.flaws[row.offset]});
     } else if (row.form != Row::Form::Tuple || !bound_.makers[row.type].is_easy(row) ||
-               examiner_->must_examine(row.type, candidate.tuple, candidate.leaf)) {
+               (examiner_ != nullptr && examiner_->must_examine(row.type, candidate.tuple, candidate.leaf))) {
       amid_row_ = true;
       screen_row(batch, candidate);
       amid_row_ = false;

@@ -1,11 +1,11 @@
-#include "server/rows.h"
+#include "server/row_source.h"
 
 #include "common/text.h"
 #include "layout/keys.h"
 
 namespace fixedwidth {
 
-int Rows::type_to_read(const Layout& layout) {
+int RowSource::type_to_read(const Layout& layout) {
   if (layout.only_type >= 0) return layout.only_type;
   if (std::ranges::count(layout.types, false, &RecordType::skip) != 1) {
     throw spec_error("", R"(it has several "records", but no "record" says which to read)",
@@ -14,7 +14,7 @@ int Rows::type_to_read(const Layout& layout) {
   return static_cast<int>(std::ranges::find(layout.types, false, &RecordType::skip) - layout.types.begin());
 }
 
-std::vector<Destination> Rows::destinations(const Layout& layout, Destination wanted) {
+std::vector<Destination> RowSource::destinations(const Layout& layout, Destination wanted) {
   std::vector<Destination> all(layout.types.size());
   for (Destination& other : all) other.skipped = true;
   const bool rejects = layout.on_error == OnError::Reject ||
@@ -24,7 +24,7 @@ std::vector<Destination> Rows::destinations(const Layout& layout, Destination wa
   return all;
 }
 
-Rows::Rows(Bound& bound, const Files& files, Pipeline::Options options)
+RowSource::RowSource(Bound& bound, const Files& files, Pipeline::Options options)
     : type_(type_to_read(bound.plan->layout)),
       maker_(bound.makers[type_]),
       cell_count_(bound.plan->types[type_].cells.size()),
@@ -33,12 +33,12 @@ Rows::Rows(Bound& bound, const Files& files, Pipeline::Options options)
       screen_(bound, feed_->describer(), nullptr),
       judge_(feed_, screen_, nullptr) {}
 
-bool Rows::next(Datum* values, bool* nulls) {
+bool RowSource::next(Datum* values, bool* nulls, HeapTuple* formed) {
   for (;;) {
     while (!screened_.empty()) {
       const Candidate& candidate = screened_.front();
       screened_ = screened_.subspan(1);
-      if (take(candidate, values, nulls)) return true;
+      if (take(candidate, values, nulls, formed)) return true;
     }
     if (next_ == end_ && !next_batch()) return false;
     easy_end_ = screens_all_ ? next_ : end_;
@@ -49,7 +49,7 @@ bool Rows::next(Datum* values, bool* nulls) {
   }
 }
 
-bool Rows::take(const Candidate& candidate, Datum* values, bool* nulls) {
+bool RowSource::take(const Candidate& candidate, Datum* values, bool* nulls, HeapTuple* formed) {
   if (!judge_.admit(*batch_, candidate)) return false;
   judge_.accept(*batch_, candidate);
   if (candidate.row->type != type_) {
@@ -58,13 +58,15 @@ bool Rows::take(const Candidate& candidate, Datum* values, bool* nulls) {
   }
   if (candidate.tuple.t_data == nullptr) {
     maker_.scatter(batch_->cells(*candidate.row, cell_count_), values, nulls);
+  } else if (formed != nullptr) {
+    *formed = const_cast<HeapTuple>(&candidate.tuple);
   } else {
     heap_deform_tuple(const_cast<HeapTuple>(&candidate.tuple), maker_.descriptor(), values, nulls);
   }
   return true;
 }
 
-bool Rows::next_batch() {
+bool RowSource::next_batch() {
   if (ended_) return false;
   batch_ = feed_->next();
   if (batch_ == nullptr) {
@@ -80,7 +82,7 @@ bool Rows::next_batch() {
   return true;
 }
 
-void Rows::report() const {
+void RowSource::report() const {
   const uint64_t rejected = judge_.rejected();
   const uint64_t nulled = judge_.nulled();
   if (rejected > 0) pg::notice(concat("skipped ", rejected, rejected == 1 ? " bad record" : " bad records"));

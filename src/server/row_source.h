@@ -5,7 +5,7 @@
 namespace fixedwidth {
 
 // The rows of one record type, one at a time: what a foreign table and fixedwidth_read return.
-class Rows {
+class RowSource {
  public:
   // The type that a spec gives rows of.
   static int type_to_read(const Layout& layout);
@@ -14,7 +14,7 @@ class Rows {
   // on the query.
   static std::vector<Destination> destinations(const Layout& layout, Destination wanted);
 
-  Rows(Bound& bound, const Files& files, Pipeline::Options options);
+  RowSource(Bound& bound, const Files& files, Pipeline::Options options);
 
   // The common case, which cannot fail. Attributes that are not needed are left alone, and must be NULL.
   bool next_easily(Datum* values, bool* nulls) {
@@ -24,8 +24,8 @@ class Rows {
     return true;
   }
 
-  // False at the end. The values last until the next call.
-  bool next(Datum* values, bool* nulls);
+  // False at the end. A row that is a tuple already may go to `formed` instead. It lasts until the next call.
+  bool next(Datum* values, bool* nulls, HeapTuple* formed = nullptr);
 
   // Tells the user of the bad records so far.
   void report() const;
@@ -42,7 +42,7 @@ class Rows {
 
  private:
   bool next_batch();
-  bool take(const Candidate& candidate, Datum* values, bool* nulls);
+  bool take(const Candidate& candidate, Datum* values, bool* nulls, HeapTuple* formed);
 
   int type_;
   RowMaker& maker_;
