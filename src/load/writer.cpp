@@ -1,6 +1,7 @@
 #include "load/writer.h"
 
 #include "common/limits.h"
+#include "common/prefetch.h"
 #include "server/compat.h"
 
 extern "C" {
@@ -115,7 +116,7 @@ void Writer::flush(Leaf& leaf) {
     const PendingRow* rows = &leaf.pending[first];
     for (size_t i = 0; i < count; ++i) {
       // Another core has formed it.
-      __builtin_prefetch(rows[i].tuple->t_data, 1);
+      prefetch_for_writing(rows[i].tuple->t_data);
       slots_[i].tuple = rows[i].tuple;
       slot_pointers_[i] = &slots_[i].base;
     }

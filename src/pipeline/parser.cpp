@@ -1,5 +1,6 @@
 #include "pipeline/parser.h"
 
+#include "common/prefetch.h"
 #include "decode/compare.h"
 
 namespace fixedwidth {
@@ -26,6 +27,8 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
   cursor_.begin(*chunk.origin, chunk.bytes.view(), batch.lineage);
   const size_t count = chunk.records.size();
   size_t index = batch.next_record;
+  constexpr size_t kAhead = 16 * kCacheLine;
+  size_t prefetched = 0;
   const auto used = [&] {
     return batch.data.size() + batch.items.size() * sizeof(Cell) +
            (batch.nulled.size() + 2 * batch.flaws.size()) * sizeof(Flaw);
@@ -33,6 +36,10 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
   for (; index < count && (index % 4 != 1 || used() < most_bytes || index == batch.next_record); ++index) {
     const uint64_t line = chunk.first_line + index;
     if (file.parts > 1 && (line + chunk.origin->number) % file.parts != file.part) continue;
+    // The backend has had this memory since it was last filled.
+    for (; prefetched < batch.data.size() + kAhead; prefetched += kCacheLine)
+      prefetch_for_writing(batch.data.data(), prefetched);
+    prefetch_for_writing(batch.rows.data(), batch.rows.size() * sizeof(Row) + kAhead / 2);
     flaw_.record = index;
     const int type = cursor_.move_to(chunk.record(index), line);
     if (type == Cursor::kSkipped) {
