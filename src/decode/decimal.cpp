@@ -43,7 +43,8 @@ bool divide_exactly(const Decimal& number, int largest_scale, Value& out) {
   }
   const Float value = static_cast<Float>(static_cast<int64_t>(number.digits)) /
                       static_cast<Float>(static_cast<int64_t>(power_of_ten(number.scale)));
-  out.word = word_of(number.negative ? -value : value);
+  // A branch on the sign would be mispredicted.
+  out.word = word_of(value) | word_of(-Float{0}) * static_cast<uint64_t>(number.negative);
   return true;
 }
 

@@ -28,9 +28,9 @@ Outcome scale_to_integer(Decimal number, Kind kind, Value& out);
 inline Outcome to_integer(const Decimal& number, Kind kind, Value& out) {
   if (number.scale != 0) return scale_to_integer(number, kind, out);
   const uint64_t largest = kind == Kind::Int2 ? INT16_MAX : kind == Kind::Int4 ? INT32_MAX : INT64_MAX;
-  if (number.digits > largest + (number.negative ? 1 : 0)) return Outcome::OutOfRange;
-  const auto magnitude = static_cast<uint64_t>(number.digits);
-  out.word = number.negative ? -magnitude : magnitude;
+  const auto negative = static_cast<uint64_t>(number.negative);
+  if (number.digits > largest + negative) return Outcome::OutOfRange;
+  out.word = (static_cast<uint64_t>(number.digits) ^ -negative) + negative;
   return Outcome::Value;
 }
 

@@ -12,11 +12,14 @@ namespace fixedwidth {
 // on the text.
 [[gnu::always_inline]] inline bool parse_plain_number(std::string_view text, size_t width, char point,
                                                       int implied, Decimal& out) {
-  const bool leads = text.front() == '-' || text.front() == '+';
-  const char sign = leads ? text.front() : text.back();
-  out.negative = sign == '-';
-  const size_t size = text.size() - (sign == '-' || sign == '+' ? 1 : 0);
-  const char* const digits = text.data() + (leads ? 1 : 0);
+  // Signs come at random, so nothing branches on one. Of "+" and "-", only the latter has this bit.
+  constexpr unsigned kMinusBit = 4;
+  const auto is_sign = [](char c) { return static_cast<unsigned>(((c - '+') & ~('-' - '+')) == 0); };
+  const unsigned leads = is_sign(text.front());
+  const unsigned trails = is_sign(text.back()) & ~leads;
+  out.negative = ((leads * text.front() | trails * text.back()) & kMinusBit) != 0;
+  const size_t size = text.size() - leads - trails;
+  const char* const digits = text.data() + leads;
   if (size - 1 > kWordDigits) return false;
   const uint64_t others = ~bits_of({digits, std::min(width, kWordDigits + 1)}, [](Block block) {
     return block.digit();
