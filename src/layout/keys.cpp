@@ -49,7 +49,7 @@ std::optional<int64_t> to_integer(std::string_view text) {
 
 Keys::Keys(const SpecNode& object, std::string place) : object_(object), place_(std::move(place)) {
   if (object.kind != SpecNode::Kind::Object) throw error("expected a JSON object");
-  known_.reserve(64);
+  known_.reserve(64);  // else it would grow several times for each column
 }
 
 const SpecNode* Keys::node(std::string_view key) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A merge's INSERT by COPY's route, which takes a third less time. It is for tables that `hide_rewrites`.
+// A merge's INSERT by COPY's route, which is the faster. It is for tables that `hide_rewrites`.
 
 #include "load/strategy/rows.h"
 #include "load/strategy/statements.h"

@@ -172,6 +172,7 @@ void Merge::blame(Rows& rows, ErrorData* error, const Audience& audience) {
   for_each_part(rows, [&](Rows& part) {
     ErrorData* found = pg::attempt_rows([&] { run_statements(part); });
     if (found == nullptr) return;
+    // A bulk insert may have met a later fault first, and its table has no foreign key to mislead a part.
     if (bulk_insertion_ || is_same_fault(*error, *found)) blame(part, found, audience);
     throw pg::ServerError(error);
   });
