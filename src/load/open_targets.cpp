@@ -167,15 +167,16 @@ Table::Options OpenTargets::options_for(int table, const std::deque<RowMaker>& m
       options_.dry_run || layout_.on_error == OnError::Reject;
   if (options_.dry_run) return options;
 
+  const bool with_policies = has_policies(target.receiver);
   // COPY ignores rules, but a merge, and a load that COPY would refuse, work as SQL does.
   options.inserts_by_statement =
       is_intercepted(target.receiver) ||
-      (has_insert_rules(relation) && (has_policies(target.receiver) || target.write_options.merges()));
+      (has_insert_rules(relation) && (with_policies || target.write_options.merges()));
   if (target.write_options.freeze) require_can_freeze(target);
   options.has_readers = target.is(Strategy::Swap);
   // Every query would see frozen rows at once, and a rollback of a merge's round could not remove them.
   options.frozen = (target.write_options.freeze || options.has_readers) &&
-                   target.route == Target::Route::Direct && !has_policies(target.receiver) &&
+                   target.route == Target::Route::Direct && !with_policies &&
                    std::ranges::none_of(makers, &RowMaker::may_query);
   if (!target.write_options.merges()) options.indexes = target.write_options.indexes;
   return options;

@@ -86,11 +86,16 @@ void HeapWriter::insert_waiting(const Leaf& leaf) {
 
 // Returns whether it has added a page.
 bool HeapWriter::fill_new_pages(const Leaf& leaf, Rows& rows) {
-  BulkInsertState bulk = leaves_[leaf.number].bulk;
+  LeafState& state = leaves_[leaf.number];
+  if (!state.can_add_pages) return false;
+  BulkInsertState bulk = state.bulk;
   const PagePlan plan = plan_pages(leaf.relation(), bulk, rows);
   if (plan.pages == 0) return false;
   insert_first(leaf, rows, plan.on_current_page);
-  const auto [first, end] = add_pages(leaf.relation(), bulk, plan.pages);
+  const auto blocks = add_pages(leaf.relation(), bulk, plan.pages);
+  state.can_add_pages = blocks.has_value();
+  if (!blocks) return false;
+  const auto [first, end] = *blocks;
   for (BlockNumber block = first; block < end; ++block) {
     ReleaseBulkInsertStatePin(bulk);
     RelationSetTargetBlock(leaf.relation(), block);

@@ -36,6 +36,7 @@ class HeapWriter {
   struct LeafState {
     bool is_open = false;
     bool has_updates = false;
+    bool can_add_pages = true;
     BlockNumber first_new_block = 0;
     int options = 0;
     BulkInsertState bulk = nullptr;

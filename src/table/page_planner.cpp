@@ -65,7 +65,8 @@ PagePlan plan_pages(Relation relation, BulkInsertState bulk, std::span<PendingRo
   return plan.pages < kFewestPages ? PagePlan() : plan;
 }
 
-std::pair<BlockNumber, BlockNumber> add_pages(Relation relation, BulkInsertState bulk, size_t count) {
+std::optional<std::pair<BlockNumber, BlockNumber>> add_pages(Relation relation, BulkInsertState bulk,
+                                                             size_t count) {
   LockRelationForExtension(relation, ExclusiveLock);
   const BlockNumber first = RelationGetNumberOfBlocks(relation);
   // Only the server starts a segment, and checks the limit on a table's size.
@@ -74,9 +75,10 @@ std::pair<BlockNumber, BlockNumber> add_pages(Relation relation, BulkInsertState
   // The buffers come first, since another backend may use a page as soon as the file has it.
   for (BlockNumber block = first; block < first + count; ++block)
     UnlockReleaseBuffer(ReadBufferExtended(relation, MAIN_FORKNUM, block, RBM_ZERO_AND_LOCK, bulk->strategy));
-  if (count > 0 && !allocate_blocks(relation, first, count)) count = 0;
+  const bool failed = count > 0 && !allocate_blocks(relation, first, count);
   UnlockRelationForExtension(relation, ExclusiveLock);
-  return {first, first + count};
+  if (failed) return std::nullopt;
+  return {{first, first + count}};
 }
 
 }  // namespace fixedwidth

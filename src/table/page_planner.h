@@ -19,8 +19,9 @@ struct PagePlan {
 // Plans as many of the rows as it can. It plans no page where a few would gain nothing.
 PagePlan plan_pages(Relation relation, BulkInsertState bulk, std::span<PendingRow* const> rows);
 
-// Adds up to `count` empty pages, and returns the first and the end of their blocks. Where that fails, it
-// adds none, and leaves the error to the server's own attempt.
-std::pair<BlockNumber, BlockNumber> add_pages(Relation relation, BulkInsertState bulk, size_t count);
+// Adds up to `count` empty pages, and returns the first and the end of their blocks: none at the start of a
+// segment. Returns nothing if the file system cannot allocate them, and leaves any error to the server.
+std::optional<std::pair<BlockNumber, BlockNumber>> add_pages(Relation relation, BulkInsertState bulk,
+                                                             size_t count);
 
 }  // namespace fixedwidth
