@@ -95,6 +95,25 @@ SELECT put(:'sync'::jsonb || :'rejecting', '22 ', '3x ', '42 ', '77 ');
 SELECT put(:'sync'::jsonb || :'rejecting', '22 ', 'x3 ');
 SELECT put(:'sync');
 
+-- An UPDATE statement fails on its third record, and the first refers to a row that the last one adds.
+CREATE FUNCTION pass_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+CREATE TRIGGER pass BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION pass_row();
+\set staff '{"strategy": "upsert_by_key", "columns": [{"name": "k", "length": 1}, {"name": "v", "length": 1}, {"name": "boss", "length": 1}]}'
+TRUNCATE t;
+INSERT INTO t VALUES (1, 1, NULL), (2, 2, NULL), (3, 3, NULL);
+SELECT put(:'staff', '119', '25 ', '35 ', '99 ');
+SELECT put(:'staff', '449', '25 ', '35 ', '99 ');
+SELECT put(:'staff'::jsonb || :'rejecting', '119', '25 ', '35 ', '99 ');
+SELECT put(:'staff'::jsonb || :'rejecting', '118', '227', '31 ', '88 ');
+DROP TABLE t;
+CREATE TABLE t (k int PRIMARY KEY, v int, boss int REFERENCES t, w int DEFAULT 5 CHECK (v <> w)) PARTITION BY RANGE (k);
+CREATE TABLE t_low PARTITION OF t FOR VALUES FROM (0) TO (5);
+CREATE TABLE t_high PARTITION OF t DEFAULT;
+CREATE TRIGGER pass BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION pass_row();
+INSERT INTO t VALUES (1, 1, NULL, 7), (2, 2, NULL, 7);
+SELECT put(:'staff'::jsonb || :'rejecting', '119', '27 ', '99 ');
+SELECT put(:'staff'::jsonb || :'rejecting', '118', '27 ');
+
 -- An expression does not change the value of an earlier one.
 DROP TABLE t;
 CREATE TABLE t (k int, a int[], b int[]);

@@ -197,12 +197,12 @@ bool Merge::write() {
   if (write_options_.upserts()) {
     Tuplestore changes = select_changes();
     refuse_forbidden_updates(changes);
-    write_in_parts(changes, true);
+    write_in_parts(changes, Scope::Whole);
     changes.close();
     if (excerpt_) excerpt_->close();
   } else {
     if (!parent_values_.empty()) parent_values_.set_rows(Tuplestore(parent_values_.descriptor()));
-    write_in_parts(rows(), true);
+    write_in_parts(rows(), Scope::Whole);
   }
   // A refused record may have deleted or closed old rows, displaced an earlier record, or had children here.
   const bool refusal_has_effect = write_options_.deletes() || write_options_.strategy == Strategy::Scd2 ||

@@ -112,8 +112,11 @@ class Merge {
   Tuplestore select_changes();
   void refuse_forbidden_updates(Tuplestore& changes);
 
-  void write_in_parts(Tuplestore& rows, bool is_whole);
-  void run_command(Tuplestore& rows, bool may_refuse, bool is_whole, Result& result);
+  // Which rows a command writes. A part may refer to rows that only a later part brings.
+  enum class Scope : uint8_t { Whole, Part, PartWithoutSelfReferences };
+
+  void write_in_parts(Tuplestore& rows, Scope scope);
+  void run_command(Tuplestore& rows, bool may_refuse, Scope scope, Result& result);
   void update_by_statement(Tuplestore& rows, Result& result);
   void update_rows(Tuplestore& rows, bool is_whole, MergeCommand& command, Result& result);
   void insert_rows(Tuplestore& rows, MergeCommand& command);

@@ -1,6 +1,7 @@
 #include "merge/merge_command.h"
 
 #include "common/limits.h"
+#include "pg/catalog.h"
 
 namespace fixedwidth {
 namespace {
@@ -29,6 +30,23 @@ void MergeCommand::open() {
   // The rows that are updated may be those of the command before.
   pg::call(CommandCounterIncrement);
   writer_ = &command_.open(table_.emplace(relation_, options_));
+}
+
+// An UPDATE statement has queued its triggers already, but they take their functions from this command's
+// estate.
+void MergeCommand::skip_self_references() {
+  const Oid table = RelationGetRelid(relation_);
+  for (const Oid member : family_of(table)) {
+    pg::call(LockRelationOid, member, AccessShareLock);
+    const ResultRelInfo* info = pg::call(ExecGetTriggerResultRel, table_->estate(), member, nullptr);
+    for (int i = 0; info->ri_TrigDesc != nullptr && i < info->ri_TrigDesc->numtriggers; ++i) {
+      const Trigger& trigger = info->ri_TrigDesc->triggers[i];
+      if (RI_FKey_trigger_type(trigger.tgfoid) != RI_TRIGGER_FK || !share_rows(trigger.tgconstrrelid, table))
+        continue;
+      pg::call(fmgr_info, trigger.tgfoid, &info->ri_TrigFunctions[i]);
+      info->ri_TrigFunctions[i].fn_addr = [](FunctionCallInfo /*call*/) { return Datum{0}; };
+    }
+  }
 }
 
 void MergeCommand::insert(const TupleTableSlot& values, RecordId record) {

@@ -23,6 +23,9 @@ class MergeCommand {
 
   // Call before the first row, and after any UPDATE statement whose triggers this command is to fire.
   void open();
+  // Keeps the server's triggers from checking references within the table, so the caller must roll back.
+  // Call it after the last row.
+  void skip_self_references();
   void finish(const LateKeyChecks::Refuse& refuse);
 
  private:

@@ -66,7 +66,7 @@ bool Merge::write_changes_only() {
   const ErrorData* error = attempt([&] {
     std::optional<Tuplestore> changed = unchanged_rows_->delete_changed(*statements_, rows());
     Result unused;
-    run_command(changed ? *changed : rows(), false, true, unused);
+    run_command(changed ? *changed : rows(), false, Scope::Whole, unused);
     if (changed) changed->close();
   });
   if (error != nullptr) return false;
@@ -79,12 +79,12 @@ bool Merge::write_changes_only() {
   return true;
 }
 
-void Merge::write_in_parts(Tuplestore& rows, bool is_whole) {
+void Merge::write_in_parts(Tuplestore& rows, Scope scope) {
   Result result;
   if (!write_options_.merges()) {
     // These rows have only been delayed, so an error ends the load as it would have at once.
     try {
-      run_command(rows, rejects_, true, result);
+      run_command(rows, rejects_, Scope::Whole, result);
     } catch (const pg::ServerError& error) {
       locate(*error.data, fault_, input_->locator, input_->describer);
       throw;
@@ -92,11 +92,14 @@ void Merge::write_in_parts(Tuplestore& rows, bool is_whole) {
     return count(result);
   }
 
-  ErrorData* error = attempt([&] { run_command(rows, rejects_, is_whole, result); });
+  ErrorData* error = attempt([&] { run_command(rows, rejects_, scope, result); });
   // The trigger of an UPDATE statement fails on an orphan that the writer has found too.
   if (error == nullptr || result.orphans.size() > 0) return count(result);
+  if (scope == Scope::Part && may_mislead_parts(*error))
+    return write_in_parts(rows, Scope::PartWithoutSelfReferences);
   if (rows.size() == 0 || !rejects_ || !is_rejectable(*error)) raise(rows, error, fault_);
-  if (rows.size() > 1) return for_each_part(rows, [&](Tuplestore& part) { write_in_parts(part, false); });
+  if (rows.size() > 1)
+    return for_each_part(rows, [&](Tuplestore& part) { write_in_parts(part, Scope::Part); });
   rows.rewind();
   const RecordId record = stage_.record_of(*rows.next());
   pg::call([&] { refuse(record, error); });
@@ -119,10 +122,11 @@ void Merge::raise(Tuplestore& rows, ErrorData* error, Fault fault) {
     // The hint to reject such records would be wrong for a row that refers to its own table.
     fault.kind = may_mislead_parts(*error) ? Fault::Kind::AfterTrigger : Fault::Kind::Row;
   } else if (!(may_mislead_parts(*error) && fault.record)) {
+    const Scope scope = may_mislead_parts(*error) ? Scope::Part : Scope::PartWithoutSelfReferences;
     bool is_misled = false;
     for_each_part(rows, [&](Tuplestore& part) {
       Result unused;
-      ErrorData* found = is_misled ? nullptr : attempt([&] { run_command(part, rejects_, false, unused); });
+      ErrorData* found = is_misled ? nullptr : attempt([&] { run_command(part, rejects_, scope, unused); });
       if (found == nullptr) return;
       is_misled = may_mislead_parts(*found) && !(found->detail != nullptr && error->detail != nullptr &&
                                                  strcmp(found->detail, error->detail) == 0);
@@ -133,7 +137,8 @@ void Merge::raise(Tuplestore& rows, ErrorData* error, Fault fault) {
   throw pg::ServerError(error);
 }
 
-void Merge::run_command(Tuplestore& rows, bool may_refuse, bool is_whole, Result& result) {
+void Merge::run_command(Tuplestore& rows, bool may_refuse, Scope scope, Result& result) {
+  const bool is_whole = scope == Scope::Whole;
   Table::Options options = setup_.options;
   options.refuses_rows = may_refuse;
   // An upsert writes its updates first, so only parts can tell which of two conflicting records is the later.
@@ -178,6 +183,10 @@ void Merge::run_command(Tuplestore& rows, bool may_refuse, bool is_whole, Result
     command.open();
   }
   insert_rows(rows, command);
+  if (scope == Scope::PartWithoutSelfReferences) {
+    command.skip_self_references();
+    result.must_redo = true;
+  }
   command.finish(may_refuse ? LateKeyChecks::Refuse(refuse_late) : nullptr);
 }
 
