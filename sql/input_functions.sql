@@ -155,6 +155,7 @@ SET IntervalStyle = sql_standard;
 SELECT compare('interval', 'interval');
 SET IntervalStyle = postgres;
 SELECT reads('money', '{"decimals": 3}', '12340', '12345', '12345-', '0');
+SELECT reads('money', '{"minus_mark": "CR"}', '1.00CR', '$1,234.50 CR', '1.00DR', '-1.00', '-1.00CR', 'CR');
 
 -- A label cannot be used until it is committed.
 BEGIN;

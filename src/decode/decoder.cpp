@@ -9,6 +9,7 @@
 #include "decode/storage.h"
 #include "decode/words.h"
 #include "input/translate.h"
+#include "spec/picture.h"
 
 namespace fixedwidth {
 namespace {
@@ -19,6 +20,23 @@ Outcome defer(std::string_view text, Value& out) {
 }
 
 bool matches(const Pattern& pattern, std::string_view text) { return re2::RE2::FullMatch(text, *pattern); }
+
+LedgerMark mark_in_picture(const ValueFormat& format) {
+  const std::string_view symbols = format.picture ? format.picture->symbols : std::string_view();
+  return symbols.ends_with("cc")   ? LedgerMark::Credit
+         : symbols.ends_with("dd") ? LedgerMark::Debit
+                                   : LedgerMark::None;
+}
+
+// Spells an amount with a ledger mark so that the input function of money reads it under any lc_monetary.
+std::string_view without_ledger_mark(std::string_view text, const ValueFormat& format, Buffer& scratch) {
+  std::string_view amount = text;
+  const char sign = strip_ledger_mark(amount, format);
+  if (sign == 0 || std::ranges::none_of(amount, is_digit) ||
+      amount.find_first_of("+-(") != std::string_view::npos)
+    return text;
+  return sign == '+' ? amount : scratch.assign(concat("(", amount, ")"));
+}
 
 }  // namespace
 
@@ -210,8 +228,11 @@ inline Outcome Decoder::from_number_text(std::string_view text, Scratch& scratch
     const bool whole = is_integer(type_.kind) && !format_->decimals && !format_->picture;
     LedgerMark mark = LedgerMark::None;
     const Outcome outcome = parse_number(text, *format_, whole, number, scratch.text, &mark);
-    if (mark != LedgerMark::None && format_->minus_mark == LedgerMark::None && outcome != Outcome::Invalid)
-      note_mark(scratch.marks, {field_, mark, scratch.line});
+    if (mark != LedgerMark::None && format_->minus_mark == LedgerMark::None && outcome != Outcome::Invalid) {
+      const LedgerMark pictured = mark_in_picture(*format_);
+      if (pictured == LedgerMark::None) note_mark(scratch.marks, {field_, mark, scratch.line});
+      if (pictured != LedgerMark::None && pictured != mark) return Outcome::Invalid;
+    }
     if (outcome != Outcome::Value && codes_) return from_code(text, out);
     if (outcome == Outcome::Invalid || (outcome == Outcome::Deferred && date_format_)) {
       return format_->storage == Storage::Zoned ? Outcome::BadDigits : Outcome::Invalid;
@@ -283,6 +304,8 @@ Outcome Decoder::from_spelling(std::string_view text, Scratch& scratch, Value& o
     if (type_.kind != Kind::Time && is_zero_date(text)) return Outcome::Null;
     if (type_.kind != Kind::Time && is_ambiguous_date(text)) return Outcome::NeedsFormat;
   }
+  if (type_.resembles == Kind::Numeric && format_->minus_mark != LedgerMark::None)
+    text = without_ledger_mark(text, *format_, scratch.text);
   return defer(format_->nul ? shape_text(text, text, 0, *format_, scratch.value) : text, out);
 }
 

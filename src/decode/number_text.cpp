@@ -40,14 +40,8 @@ char strip_ornaments(std::string_view& text, const ValueFormat& format, LedgerMa
   };
   text = strip(text);
   const bool had_currency = strip_either_end(format.currency, true);
-  using enum LedgerMark;
   char sign = strip_either_end("-", true) ? '-' : '\0';
-  const LedgerMark mark = sign != 0                                                        ? None
-                          : strip_either_end("CR", false)                                  ? Credit
-                          : strip_either_end("DB", false) || strip_either_end("DR", false) ? Debit
-                                                                                           : None;
-  if (found != nullptr) *found = mark;
-  if (mark != None) sign = format.minus_mark == (mark == Credit ? Debit : Credit) ? '+' : '-';
+  if (sign == 0) sign = strip_ledger_mark(text, format, found);
   if (sign == 0) sign = strip_parentheses() ? '-' : strip_either_end("+", true) ? '+' : '\0';
   if (!had_currency) strip_either_end(format.currency, true);
   return sign;
@@ -126,6 +120,15 @@ bool take_exponent(std::string_view& text, bool has_point, int& exponent) {
 }
 
 }  // namespace
+
+char strip_ledger_mark(std::string_view& text, const ValueFormat& format, LedgerMark* found) {
+  using enum LedgerMark;
+  const bool is_credit = text.ends_with("CR");
+  if (!is_credit && !text.ends_with("DB") && !text.ends_with("DR")) return 0;
+  text = trim_both(text.substr(0, text.size() - 2));
+  if (found != nullptr) *found = is_credit ? Credit : Debit;
+  return format.minus_mark == (is_credit ? Debit : Credit) ? '+' : '-';
+}
 
 Outcome parse_number(std::string_view text, const ValueFormat& format, bool whole, Decimal& out,
                      Buffer& deferred, LedgerMark* mark) {

@@ -44,6 +44,9 @@ inline bool parse_plain_number(std::string_view text, char point, int implied, D
   return parse_plain_number(text, text.size(), point, implied, out);
 }
 
+// Removes CR, DB or DR from the end of the text. Returns the sign that it stands for, or 0 if there is none.
+char strip_ledger_mark(std::string_view& text, const ValueFormat& format, LedgerMark* found = nullptr);
+
 // Every form of trimmed, padded text. What a Decimal cannot hold is deferred, in the server's spelling in
 // `deferred`. With `whole`, only digits are allowed between the signs. `mark` is told which one the text has.
 Outcome parse_number(std::string_view text, const ValueFormat& format, bool whole, Decimal& out,

@@ -46,11 +46,6 @@ std::vector<Files::Entry> ParallelScanState::entries() const {
   return entries;
 }
 
-bool ParallelScanState::share_mark(size_t field, LedgerMark mark) {
-  const uint8_t bit = mark == LedgerMark::Credit ? 1 : 2;
-  return field < marks_.size() && (marks_[field].fetch_or(bit) & ~bit) != 0;
-}
-
 std::optional<ParallelScanState::Share> ParallelScanState::claim() {
   const uint64_t number = next_++;
   const std::span<Listed> files = listed();

@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "common/limits.h"
 #include "pipeline/plan.h"
 #include "rows/row_source.h"
 
@@ -30,9 +29,6 @@ class ParallelScanState {
   std::optional<Share> claim();
   void restart() { next_ = 0; }
 
-  // Returns whether some process has found the opposite mark in the field.
-  bool share_mark(size_t field, LedgerMark mark);
-
   // For EXPLAIN ANALYZE.
   std::atomic<uint64_t> records_read = 0;
   std::atomic<uint64_t> records_skipped = 0;
@@ -51,7 +47,6 @@ class ParallelScanState {
   char* paths() const { return reinterpret_cast<char*>(listed().data() + count_); }
 
   std::atomic<uint64_t> next_ = 0;
-  std::array<std::atomic<uint8_t>, limits::kFields> marks_{};
   size_t count_;
 };
 

@@ -127,8 +127,9 @@ void TableScan::start_pass() {
   // The cores are for the other processes of a parallel query.
   options.threads = parallel_state_ != nullptr || IsParallelWorker() ? 0 : settings::threads;
   options.next_input = [this] { return next_input(); };
-  options.share_mark = [this](size_t field, LedgerMark mark) {
-    return parallel_state_ != nullptr && parallel_state_->share_mark(field, mark);
+  options.find_marks = [this, &table, threads = options.threads] {
+    if (!table.marks) table.marks = find_marks(*table.unfiltered.plan, files(), threads);
+    return *table.marks;
   };
   next_file_ = 0;
   collected_ = {};

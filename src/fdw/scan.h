@@ -51,6 +51,7 @@ class TableScan {
     BoundSpec unfiltered;
     FileFilter file_filter;
     std::vector<PushedClause> pushed;
+    std::optional<std::vector<MarkUse>> marks;  // of all the files, kept for the next pass
   };
 
   BoundTable& bound();

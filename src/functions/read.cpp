@@ -14,20 +14,21 @@ Destination column_definition_list(TupleDesc columns, bool as_tuples) {
   return wanted;
 }
 
-Pipeline::Options with_threads() {
+Pipeline::Options read_options(const ParsePlan& plan, const Files& files, bool reads_all) {
   Pipeline::Options options;
   options.threads = settings::threads;
+  if (!reads_all) options.find_marks = [&] { return find_marks(plan, files, settings::threads); };
   return options;
 }
 
 }  // namespace
 
-ReadCall::ReadCall(FunctionCallInfo call, TupleDesc columns, bool as_tuples)
+ReadCall::ReadCall(FunctionCallInfo call, TupleDesc columns, bool reads_all)
     : columns_(columns),
       layout_(layout_argument(call)),
       files_(Files::of_argument(call, 1)),
-      bound_(*layout_, RowSource::destinations(*layout_, column_definition_list(columns, as_tuples))),
-      rows_(bound_, files_, with_threads()) {}
+      bound_(*layout_, RowSource::destinations(*layout_, column_definition_list(columns, reads_all))),
+      rows_(bound_, files_, read_options(*bound_.plan, files_, reads_all)) {}
 
 bool ReadCall::may_query() const {
   return std::ranges::any_of(

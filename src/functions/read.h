@@ -7,8 +7,8 @@ namespace fixedwidth {
 // The rows of one call of fixedwidth_read. The call's arguments must outlive it.
 class ReadCall {
  public:
-  // With `as_tuples`, the threads form the rows' tuples where they can.
-  ReadCall(FunctionCallInfo call, TupleDesc columns, bool as_tuples);
+  // With `reads_all`, the caller uses `read_into`, and the threads form the rows' tuples where they can.
+  ReadCall(FunctionCallInfo call, TupleDesc columns, bool reads_all);
 
   RowSource& rows() { return rows_; }
   // Whether an expression or a domain's check may read a table.

@@ -5,15 +5,6 @@
 #include "pipeline/totals.h"
 
 namespace fixedwidth {
-namespace {
-
-size_t number_of(const Field* wanted, const Layout& layout) {
-  size_t count = 0;
-  layout.any_field([&](const Field& field) { return ++count, &field == wanted; });
-  return count - 1;
-}
-
-}  // namespace
 
 // The earliest failure counts, so that it does not depend on where batches end.
 void ControlTotals::fail_at(Batch& batch, uint32_t first_dropped, Error error) {
@@ -46,11 +37,10 @@ void ControlTotals::audit(Batch& batch) {
 
 // The records before have been read with the wrong sign if theirs is the plus, so this is no bad record.
 void ControlTotals::check_marks(Batch& batch) {
+  if (find_marks_ && marks_.empty() && !batch.marks.empty()) marks_ = find_marks_();
   for (const MarkUse& use : batch.marks) {
     note_mark(marks_, use);
-    if (std::ranges::count(marks_, use.field, &MarkUse::field) == 1 &&
-        !(share_mark_ && share_mark_(number_of(use.field, plan_.layout), use.mark)))
-      continue;
+    if (std::ranges::count(marks_, use.field, &MarkUse::field) == 1) continue;
     const auto record = static_cast<uint32_t>(use.line - batch.chunk.first_line);
     return fail_at(
         batch, record,

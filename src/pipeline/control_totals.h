@@ -8,15 +8,15 @@ namespace fixedwidth {
 // whether a column has both credits and debits.
 class ControlTotals {
  public:
-  // Tells the other processes of a parallel scan that a field, numbered through all record types, has a mark.
-  // Returns whether one of them has found the opposite mark.
-  using ShareMark = std::function<bool(size_t, LedgerMark)>;
+  // Returns the ledger marks of all the input, for a scan that may read only some of it. It is called when
+  // the first mark is met.
+  using FindMarks = std::function<std::vector<MarkUse>()>;
 
-  ControlTotals(const ParsePlan& plan, Describer& describer, bool lists_mismatches, ShareMark share_mark)
+  ControlTotals(const ParsePlan& plan, Describer& describer, bool lists_mismatches, FindMarks find_marks)
       : plan_(plan),
         describer_(describer),
         lists_mismatches_(lists_mismatches),
-        share_mark_(std::move(share_mark)) {
+        find_marks_(std::move(find_marks)) {
     restart();
   }
 
@@ -41,7 +41,7 @@ class ControlTotals {
   const ParsePlan& plan_;
   Describer& describer_;
   bool lists_mismatches_;
-  ShareMark share_mark_;
+  FindMarks find_marks_;
   std::vector<Tally> running_;
   std::vector<std::optional<Statement>> headers_;  // of each total that stands ahead: the latest
   std::vector<MarkUse> marks_;                     // in all files so far

@@ -43,7 +43,7 @@ Pipeline::Pipeline(const ParsePlan& plan, Options options)
                                                     ? options_.chunk_bytes
                                                     : chunk_size_for(plan, options_.batch_bytes))),
       describer_(plan),
-      control_totals_(plan, describer_, options_.lists_mismatches, options_.share_mark),
+      control_totals_(plan, describer_, options_.lists_mismatches, options_.find_marks),
       parser_(plan),
       scout_(plan),
       slots_(options_.threads == 0 ? 1 : 4 + 2 * options_.threads) {

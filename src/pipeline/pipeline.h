@@ -22,7 +22,7 @@ class Pipeline {
   struct Options {
     std::function<std::optional<Input>()> next_input;
     std::function<void()> check_interrupts = [] {};
-    ControlTotals::ShareMark share_mark;
+    ControlTotals::FindMarks find_marks;
     int threads = 0;
     bool checksum = false;
     bool lists_mismatches = false;           // a wrong control total is no failure

@@ -27,4 +27,21 @@ BackendPipeline::~BackendPipeline() {
   for (; descriptors_ > 0; --descriptors_) ReleaseExternalFD();
 }
 
+std::vector<MarkUse> find_marks(const ParsePlan& plan, const Files& files, int threads) {
+  std::vector<MarkUse> marks;
+  // A damaged file ends its pipeline, so each file has its own.
+  for (size_t number = 0; number < files.entries.size(); ++number) {
+    Pipeline::Options options;
+    options.threads = threads;
+    std::optional<Input> input = BackendPipeline::input_of(files, number);
+    options.next_input = [&] { return std::exchange(input, std::nullopt); };
+    BackendPipeline pipeline(plan, files, options);
+    while (Batch* batch = pipeline->next()) {
+      for (const MarkUse& use : batch->marks) note_mark(marks, use);
+      batch->failure.reset();
+    }
+  }
+  return marks;
+}
+
 }  // namespace fixedwidth

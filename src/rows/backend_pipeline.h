@@ -29,4 +29,8 @@ class BackendPipeline {
   size_t descriptors_ = 0;
 };
 
+// Reads all the files for the ledger marks that the plan's fields have. Bad data is left to the scan that
+// asks.
+std::vector<MarkUse> find_marks(const ParsePlan& plan, const Files& files, int threads);
+
 }  // namespace fixedwidth

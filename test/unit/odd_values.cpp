@@ -52,6 +52,7 @@ TEST(Number, CreditsAndDebits) {
   EXPECT_EQ(amounts("'minus_mark':'DR',", both), "1|1\n-2|2\n-3|3\n-4|4");
   EXPECT_EQ(amounts("'minus_mark':'any',", both), "-1|1\n-2|2\n-3|3\n-4|4");
   EXPECT_EQ(amounts("'minus_mark':'DB','null_if':-1,", "1CR  1\n"), "1|1");
+  expect("'picture':'9CR'", {{"1CR", "-1"}, {"2DB", "! 22P02"}});
   EXPECT_TRUE(holds(read("'columns':[{'name':'a','picture':'9CR','minus_mark':'DB'}]", ""), "disagree"));
 }
 

@@ -52,6 +52,9 @@ my $ledger = (map { write_file("$_.ledger", "    1$_\n" x 100_000) } qw(CR DR))[
 declare('ledger', $ledger, "short 'pad'");
 like(sql('SET min_parallel_table_scan_size = 0; EXPLAIN SELECT sum(n) FROM ledger'), qr/Parallel/, 'credits and debits may go to different processes');
 like(error_of($node, 'SET min_parallel_table_scan_size = 0; SELECT sum(n) FROM ledger'), qr/both credits/, 'and are refused all the same');
+like(error_of($node, $_), qr/both credits/, "and so they are by $_")
+  for 'SELECT n FROM ledger LIMIT 1', 'SELECT n FROM ledger WHERE n < 0 LIMIT 1',
+  qq{SELECT * FROM fixedwidth_read('{"columns": [{"name": "n", "length": 7}]}', '$ledger') AS (n int) LIMIT 1};
 sql("ALTER FOREIGN TABLE ledger ALTER n OPTIONS (minus_mark 'DR')");
 is(sql('SELECT sum(n) FROM ledger'), 0, 'unless the minus is named');
 
