@@ -103,6 +103,28 @@ TEST(Sas, AStatementThatChangesValuesIsTranslatedOrRefused) {
   }
 }
 
+TEST(Sas, NothingIsPassedOverForItsLikeness) {
+  for (const char* statement : {"x{1} = .;", "x(1) = .;", "list + a;", "%recode(a)"})
+    EXPECT_TRUE(sas(concat("input a 1;\n", statement)).fails("line 3: cannot translate")) << statement;
+  EXPECT_TRUE(sas("options obs=10; input a 1;").fails("a limit on the number of records"));
+  EXPECT_EQ(sas("options obs=10; options obs=max firstobs=3; input a 1;").spec()["header"], 2);
+}
+
+TEST(Stata, NothingIsPassedOverForItsLikeness) {
+  for (const char* command : {"set obs 9", "recast int a, force", "clear matrix\negen b = max(a)"})
+    EXPECT_TRUE(stata(concat("infix a 1-3 using f\n", command)).fails("cannot translate")) << command;
+}
+
+TEST(Spss, SettingsCountUntilTheCasesAreRead) {
+  const auto reads_zero = [](const char* between) {
+    return spss(concat("data list /a 1-2.\n", between, "set blanks=0.\nexecute.")).keys().contains("blank");
+  };
+  EXPECT_TRUE(reads_zero(""));
+  EXPECT_FALSE(reads_zero("list.\n"));
+  EXPECT_FALSE(reads_zero("begin data\n12\nend data.\n"));
+  EXPECT_EQ(spss("data list /a 1-17 (datetime).").keys()["format"], "DD-MON-YYYY HH24:MI");
+}
+
 TEST(Stata, Dictionaries) {
   const Import import = stata(R"(dictionary using "a {b}.dat" {
     * A remark }

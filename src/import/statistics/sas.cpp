@@ -87,7 +87,7 @@ class Step {
         file_.read_infile(tokens);
       } else if (tokens.accept("retain")) {
         declare_retained(tokens);
-      } else if (!has_input_ && tokens.accept("length|informat|format|attrib")) {
+      } else if (!has_input_ && tokens.at("length|informat|format|attrib")) {
         declare_text(tokens);
       }
     }
@@ -97,6 +97,7 @@ class Step {
   void declare_text(Tokens& tokens) {
     static const Pattern kFormat(R"(\$\s*\d+\.?\d*|\$?\s*\w*\.\d*|\d+|\$)");
     static const Pattern kWidth(R"(^\$\s*(?:char)?(\d{1,5})\b)");
+    const bool is_length = is_among(tokens.take().text, "length");
     Dataset none(program_);
     std::vector<std::string> names;
     while (!tokens.done()) {
@@ -106,7 +107,8 @@ class Step {
         RE2::PartialMatch({format.data(), format.size()}, kWidth, &width);
         for (const std::string& name : names) {
           rules_.text_variables.insert(lower(name));
-          if (width > 0) program_.widths.emplace(lower(name), width);
+          if (width > 0 && program_.widths.emplace(lower(name), width).second && is_length)
+            rules_.lengths[lower(name)] = width;
         }
       }
       if (!format.empty()) {

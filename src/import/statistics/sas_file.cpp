@@ -32,6 +32,7 @@ std::string take_value(Tokens& tokens) {
 SasFile::SasFile(const SasProgram& program, const SasStep& step, SasInputRules& rules)
     : globals_(program.globals.data(), step.globals), keeps_parts_(step.has_datalines) {
   std::set<std::string> letters;
+  std::optional<Tokens> limit;  // the latest value of OBS
   for (Tokens tokens : globals_) {
     if (tokens.accept("invalue")) read_sas_invalue(tokens, rules);
     if (tokens.accept("missing")) {
@@ -40,10 +41,19 @@ SasFile::SasFile(const SasProgram& program, const SasStep& step, SasInputRules& 
           letters.insert({{to_lower(letter)}, {static_cast<char>(letter & ~' ')}});
       }
     }
-    for (; !tokens.done(); tokens.take()) {
-      if (tokens.accept({"yearcutoff", "="})) rules.first_year = tokens.number(1);
+    while (!tokens.done()) {
+      if (tokens.accept({"yearcutoff", "="})) {
+        rules.first_year = tokens.number(1);
+      } else if (tokens.accept({"firstobs", "="})) {
+        keys_["header"] = tokens.number(1) - 1;
+      } else if (tokens.accept({"obs", "="})) {
+        limit = tokens;
+      } else {
+        tokens.take();
+      }
     }
   }
+  if (limit && !limit->at("max")) limit->refuse("a limit on the number of records");
   for (const std::string& letter : letters)
     rules.missing_markers.insert(rules.missing_markers.end(), {letter, '.' + letter});
 }

@@ -130,7 +130,20 @@ class InputReader {
     }
     if (field.keys.contains("first_year") && rules_.first_year) field.keys["first_year"] = *rules_.first_year;
     pointer_.column = field.end();
+    const bool is_text = field.is_text();
     data_.add_field(name, std::move(field), pointer_.line);
+    if (is_text) cut_to_declared_width(name, width, line);
+  }
+
+  void cut_to_declared_width(const std::string& name, int64_t width, size_t line) {
+    const auto declared = rules_.lengths.find(lower(name));
+    if (data_.program().skips_transformations || declared == rules_.lengths.end() ||
+        declared->second >= width)
+      return;
+    data_.assign(
+        name,
+        {concat("rpad(", data_.value_of(name, line)->text, ", ", declared->second, ")"), ValueKind::Text},
+        line);
   }
 
   // As in (q1-q9) (2. +1): the informats are used over and over, until the names run out.

@@ -24,7 +24,8 @@ struct SasInformat {
 
 // What other statements have said about reading.
 struct SasInputRules {
-  std::set<std::string> text_variables;  // in lower case; declared by LENGTH, for one
+  std::set<std::string> text_variables;    // in lower case; declared by LENGTH, for one
+  std::map<std::string, int64_t> lengths;  // of those that LENGTH has declared first
   std::vector<std::string> missing_markers{"."};
   std::optional<int64_t> first_year;
   std::map<std::string, SasInformat> own_informats;

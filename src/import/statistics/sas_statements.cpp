@@ -121,7 +121,9 @@ class Nester {
 }  // namespace
 
 bool is_statement(Tokens tokens, std::string_view keywords) {
-  return tokens.accept(keywords) && !tokens.at("=");
+  // A variable or an array may be named like a statement, as in x + 1 and x(1) = 0.
+  const bool is_likely_name = tokens.at("x|dm|list|file");
+  return tokens.accept(keywords) && !tokens.at(is_likely_name ? "=|{|[|+|(" : "=|{|[");
 }
 
 SasProgram::SasProgram(std::string_view source) {
@@ -151,7 +153,10 @@ SasProgram::SasProgram(std::string_view source) {
       continue;
     }
     Tokens statement = tokens.take_matching(kStatement);
+    const Tokens whole = statement;
     skip_macro_calls(statement);
+    // A macro that is called just before RUN may add statements to the step.
+    if (step && whole.at("%") && statement.at("run")) pending.push_back(whole);
     if (is_statement(statement, "data|proc|run|quit|endsas")) {
       end_step();
       const size_t line = statement.line();

@@ -22,7 +22,9 @@ class SpssProgram {
       : commands_(commands), program_(Tool::Spss, answers) {}
 
   Draft run(size_t first) {
-    for (Tokens tokens : commands_.first(first)) {
+    // SPSS reads the file only when a later command needs the cases, with the settings of that time.
+    const auto reader = std::find_if(commands_.begin() + first + 1, commands_.end(), runs_spss_data);
+    for (Tokens tokens : std::span(commands_.begin(), reader)) {
       if (tokens.accept("set")) layout_.read_settings(tokens);
       if (tokens.accept({"fil*e", "han*dle"})) layout_.read_file_handle(tokens);
     }

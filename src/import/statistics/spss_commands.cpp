@@ -42,6 +42,9 @@ std::vector<Tokens> spss_commands(std::string_view source) {
   WorkLimit work;
   for (size_t at = 0; at < lines.size(); ++at) {
     if (matches(lines[at], kBeginData)) {
+      // The cases are read here.
+      work.charge(sizeof(Tokens), at + 1);
+      commands.emplace_back("execute", at + 1, spss_syntax());
       while (at < lines.size() && !matches(lines[at], kEndData)) ++at;
       continue;
     }

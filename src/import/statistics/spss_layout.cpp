@@ -190,9 +190,11 @@ void SpssLayout::add(const std::string& name, const Format& format, size_t line,
   const auto* date = std::ranges::find(kDateStyles, format.name, &DateStyle::name);
   const std::string mask = date != std::end(kDateStyles)
                                ? date_format_for(date->order, format.width, date->separator, true)
-                           : format.name == "time" && format.width == 8 ? "FMHH24:MI:SS"
-                           : format.name == "time" && format.width == 5 ? "FMHH24:MI"
-                                                                        : "";
+                           : format.name == "time" && format.width == 8      ? "FMHH24:MI:SS"
+                           : format.name == "time" && format.width == 5      ? "FMHH24:MI"
+                           : format.name == "datetime" && format.width == 17 ? "DD-MON-YYYY HH24:MI"
+                           : format.name == "datetime" && format.width == 20 ? "DD-MON-YYYY HH24:MI:SS"
+                                                                             : "";
   if (format.name == "a") {
     field = {line, "", column_, format.width, "text"};
   } else if (!mask.empty()) {
@@ -232,6 +234,8 @@ void SpssLayout::read_get_data(Tokens& tokens, Dataset& data) {
       keys_["header"] = tokens.number(1) - 1;
     } else if (accept_option(tokens, "imp*ortcases")) {
       tokens.expect("all");
+    } else if (accept_option(tokens, "del*case")) {
+      tokens.expect("lin*e");
     } else if (!accept_file_option(tokens)) {
       tokens.expect("/");
     }

@@ -20,6 +20,10 @@ constexpr std::string_view kSpssWithoutEffect =
     "he|wei*ght|fil*ter|"
     "spl*it|use|fil*e|dataset|codebook|output|echo|preserve|restore|mrsets|sysfile";
 
+bool ends_data(const Tokens& command) {
+  return command.at("sav*e|xsave|exp*ort|get|new|finish") || starts_spss_layout(command);
+}
+
 class Transformer {
  public:
   explicit Transformer(Dataset& data) : data_(data), program_(data.program()) {}
@@ -28,7 +32,7 @@ class Transformer {
     for (Tokens tokens : commands) {
       tokens.hint = kSkipHint;
       program_.work.charge(tokens.rest().size(), tokens.line());
-      if (tokens.at("sav*e|xsave|exp*ort|get|new|finish") || starts_spss_layout(tokens)) return;
+      if (ends_data(tokens)) return;
       if (tokens.at(kProcedures)) {
         is_temporary_ = false;
         program_.used.clear();
@@ -215,6 +219,8 @@ class Transformer {
 };
 
 }  // namespace
+
+bool runs_spss_data(const Tokens& command) { return command.at(kProcedures) || ends_data(command); }
 
 void apply_spss_transformations(std::span<const Tokens> commands, Dataset& data) {
   Transformer(data).run(commands);

@@ -114,6 +114,7 @@ class DoFile {
       if (tokens.at("preserve|restore")) {
         is_preserved_ = tokens.at("preserve");
       } else if (!is_preserved_) {
+        if (Tokens(tokens).accept({"clear", "matrix|mata|results|programs|ado"})) continue;
         if (tokens.at(kEnds)) return;
         run(tokens);
       }
@@ -129,7 +130,7 @@ class DoFile {
     while (is_in_group && !tokens.done() && !tokens.accept(":")) tokens.take();
     track_blocks(tokens);
     if (tokens.accept({"la*bel", "var*iable"})) return label(tokens);
-    if (tokens.at(kStataWithoutEffect)) return;
+    if (tokens.at(kStataWithoutEffect) && !changes_values(tokens)) return;
     // What a loop or a branch does depends on macros.
     const bool is_plain = !is_in_group && std::ranges::count(blocks_, true) == 0;
     if (is_plain && tokens.accept("ren*ame")) return rename(tokens);
@@ -152,6 +153,13 @@ class DoFile {
       tokens.refuse("the command");
     }
     tokens.expect_end();
+  }
+
+  // The two forms of otherwise harmless commands that add rows, or cut values.
+  static bool changes_values(Tokens tokens) {
+    if (!tokens.accept("recast")) return tokens.accept({"set", "ob*s"});
+    while (!tokens.done() && !tokens.accept(",")) tokens.take();
+    return tokens.at("force");
   }
 
   void track_blocks(const Tokens& command) {

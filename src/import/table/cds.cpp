@@ -13,9 +13,12 @@ namespace {
 // The explanation may begin with * for a note, limits in brackets, and ? with the marker for NULL.
 void read_explanation(DraftColumn& column, const std::string& unit) {
   static const RE2 kNull(R"(^\*? *(?:[\[\]][^\[\]]*[\[\]])? *\*?\?(?:=(\S*))?[-+=]* *)");
+  static const RE2 kLaterNull(R"(\?=([-+.\d]+(?:[eE][-+]?\d+)?)(?:[\s,;)]|$))");
   constexpr int64_t kMostDashes = 64;
   std::string marker;
   if (RE2::PartialMatch(column.description, kNull, &marker)) RE2::Replace(&column.description, kNull, "");
+  if (marker.empty()) RE2::PartialMatch(column.description, kLaterNull, &marker);
+  if (marker.size() > 1 && (marker.back() == ',' || marker.back() == ';')) marker.pop_back();
   if (marker.size() > 1 && marker.front() == '"' && marker.back() == '"')
     marker = marker.substr(1, marker.size() - 2);
   std::vector<std::string> markers{marker};
@@ -37,13 +40,15 @@ class Description {
     static const RE2 kStartsField(R"( {0,7}\d+(?: *- *\d+\s|\s+\d*[A-Z]\d).*)");
     for (size_t at = first; at < lines.size(); ++at) {
       const std::string line(lines[at]);
-      if (RE2::FullMatch(line, kRule) && !columns_.empty()) break;
-      if (add_field(line, at + 1)) continue;
+      // An explanation that runs on may look like a field, but it stands further right than any bytes do.
+      const bool may_be_field = columns_.empty() || line.find_first_not_of(' ') < format_column_;
+      if (may_be_field && add_field(line, at + 1)) continue;
       if (RE2::FullMatch(line, kStartsField))
         invalid(at + 1, "expected bytes, a format, a unit and a label, found " + quote(strip(line)));
       if (columns_.empty() || strip(line).empty()) continue;
-      if (line.front() != ' ' && line.front() != '\t') break;
-      columns_.back().description.append(" ").append(strip(line));
+      const bool is_rule = RE2::FullMatch(line, kRule);
+      if ((is_rule || (line.front() != ' ' && line.front() != '\t')) && !goes_on(lines, at + 1)) break;
+      if (!is_rule) columns_.back().description.append(" ").append(strip(line));
     }
     if (columns_.empty()) invalid(first, "the description lists no fields");
   }
@@ -58,13 +63,26 @@ class Description {
   }
 
  private:
-  bool add_field(const std::string& text, size_t line) {
+  static constexpr size_t kUsualFormatColumn = 11;
+
+  static const RE2& field_pattern() {
     static const RE2 kField(
         R"(\s*(\d{1,7})(?: *- *(\d{1,7}))?\s+((\d{0,5})([AIFEDaifed])(\d{1,7})(?:\.\d+)?)\s+(\S+)\s+(\S+)(.*))");
+    return kField;
+  }
+
+  // Whether the line has a field that follows those so far.
+  bool goes_on(const std::vector<std::string_view>& lines, size_t at) const {
+    int64_t start = 0;
+    return at < lines.size() && RE2::FullMatch(std::string(lines[at]), field_pattern(), &start) &&
+           start >= columns_.back().end();
+  }
+
+  bool add_field(const std::string& text, size_t line) {
     int64_t start = 0;
     int64_t width = 0;
     std::string end, format, count, letter, unit, label, explanation;
-    if (!RE2::FullMatch(text, kField, &start, &end, &format, &count, &letter, &width, &unit, &label,
+    if (!RE2::FullMatch(text, field_pattern(), &start, &end, &format, &count, &letter, &width, &unit, &label,
                         &explanation))
       return false;
     const int64_t repeat = count.empty() ? 1 : std::stoll(count);
@@ -85,12 +103,14 @@ class Description {
     if (repeat > 1) column.keys["repeat"] = repeat;
     columns_.push_back(std::move(column));
     units_.push_back(unit);
+    format_column_ = std::max(text.find(format), kUsualFormatColumn);
     return true;
   }
 
   std::vector<DraftColumn> columns_;
   std::vector<std::string> units_;
   DistinctNames names_;
+  size_t format_column_ = 0;  // in the line of the latest field
 };
 
 }  // namespace
