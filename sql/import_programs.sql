@@ -33,6 +33,14 @@ SELECT imported('cds', $$Byte-by-byte Description of file: stars.dat
    1-  5 F5.2 mag V   ?=-9.99 Magnitude
    7-  9 I3   --- S/N ?=- Ratio$$, lines('12.50 ---', '-9.99  17', '12'));
 
+SELECT imported('cds', $$Byte-by-byte Description of file: stars.dat
+   1-  3 F3.1 mag V   [0/9]+?=9.9 Magnitude, for
+                      3 A1 or B2 stars
+--------------------------------------------------
+   5-  6 I2   --- n   ?=99, Count, and a line
+that is not indented
+       8 A1   --- k   Kind$$, lines('9.9 99 x', '1.5  2 y'));
+
 -- SQL*Loader: tests, generated columns and short lines
 SELECT imported('sqlldr', $$OPTIONS (SKIP=1) LOAD DATA INTO TABLE t WHEN (1) != '#'
   (kind FILLER CHAR, n INTEGER EXTERNAL(3) NULLIF kind = 'N' DEFAULTIF (2:4) = BLANKS,
@@ -58,6 +66,14 @@ SELECT fixedwidth_load(fixedwidth_spec('sqlldr', $$LOAD DATA
 TABLE people;
 TABLE phones;
 
+-- A sequence counts the records that some table loads or rejects
+SELECT imported('sqlldr', $$OPTIONS (ERRORS=1) LOAD DATA
+  INTO TABLE t WHEN (1) = 'A' (a POSITION(2) INTEGER EXTERNAL(1), n SEQUENCE(10, 2))
+  INTO TABLE t WHEN (1) = 'B' (b POSITION(2) CHAR)$$, lines('A1', 'Z', '', 'A2', 'Bb', 'Ax', 'A3'));
+
+-- A table gets no row whose fields are all blank
+SELECT imported('sqlldr', 'LOAD DATA INTO TABLE t (a CHAR, b CHAR) INTO TABLE t (a CHAR, b CHAR)', lines('ab c', '    ', 'd'));
+
 -- Oracle's meaning, where PostgreSQL's differs
 SELECT sql, imported('sqlldr', format('LOAD DATA INTO TABLE t (a BOUNDFILLER CHAR(8), b FILLER CHAR, x EXPRESSION "%s")', sql), lines('20600301'))
 FROM unnest(ARRAY[
@@ -74,6 +90,9 @@ SELECT imported('sas', $$data d; infile f truncover;
   if age = 99 then age = .; else if 60 <= age < 99 then do; age = 60; name = 'older'; end;
   half = age / 2;
   if name ne 'skip';$$, lines('17 Ann$1,250', ' . .', '99', '70Bo  5', '01skip'));
+
+-- Text is cut to its declared length
+SELECT imported('sas', 'data d; length a $ 2; input a $ 1-4;', lines(' abc'));
 
 -- RETAIN gives each person the fields of the household
 SELECT imported('sas', $$data d; retain town; input kind $ 1 @;

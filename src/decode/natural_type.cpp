@@ -39,7 +39,8 @@ std::string natural_type(const Layout& layout, const Field& field) {
   const ValueFormat& value = field.value;
   if (!field.type.empty()) return field.type;
   if (field.source == Source::Parent) return natural_type(layout, layout.field(field.parent));
-  if (field.source == Source::Line || field.source == Source::LoadId) return "bigint";
+  if (field.source == Source::Line || field.source == Source::LoadId || field.source == Source::Ordinal)
+    return "bigint";
   if (!value.map.empty()) return "text";
   if (!value.format.empty()) {
     const DateFormat format(value.format, value.first_year, "column " + quote(field.name));

@@ -28,7 +28,7 @@ FileFilter::FileFilter(List* clauses, const RowMaker& maker, const Layout& layou
                         field.source == Source::File ? 0 : file_group_of(pattern_, field, place)});
     of_name = pg::call(bms_add_member, of_name, attribute + 1 - FirstLowInvalidHeapAttributeNumber);
   }
-  if (columns_.empty()) return;
+  if (columns_.empty() || layout.has_ordinals()) return;
 
   pg::call([&] {
     for (int i = 0; i < list_length(clauses); ++i) {

@@ -47,7 +47,7 @@ bool has_safe_columns(TupleDesc descriptor) {
 
 // Bad values are caught in subtransactions, which a parallel query cannot start.
 bool is_parallel_safe(Relation table, const Layout& layout) {
-  return !layout.tolerant() && pg::call(has_safe_columns, RelationGetDescr(table));
+  return !layout.tolerant() && !layout.has_ordinals() && pg::call(has_safe_columns, RelationGetDescr(table));
 }
 
 void plan_without_workers(PlannerInfo* root) {

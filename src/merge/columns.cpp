@@ -63,7 +63,8 @@ bool has_equal_images(const FormData_pg_attribute& column) {
 
 // These tell where a record came from, and not what it says.
 bool is_provenance(const Field& field) {
-  return field.source == Source::File || field.source == Source::Line || field.source == Source::LoadId;
+  return field.source == Source::File || field.source == Source::Line || field.source == Source::LoadId ||
+         field.source == Source::Ordinal;
 }
 
 // The versions of one day must still be told apart where `valid_from` is a date or is rounded.

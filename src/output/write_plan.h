@@ -12,7 +12,8 @@ namespace fixedwidth {
 // the file.
 inline bool describes_load(const Field& field) {
   return field.source == Source::File || field.source == Source::FileGroup || field.source == Source::Line ||
-         field.source == Source::LoadId || field.source == Source::ParentColumn;
+         field.source == Source::LoadId || field.source == Source::Ordinal ||
+         field.source == Source::ParentColumn;
 }
 
 // One field, written from values of one type.

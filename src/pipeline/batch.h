@@ -58,7 +58,8 @@ struct Batch {
 
   Chunk chunk;
   size_t next_record = 0;
-  Lineage lineage;  // at `next_record`
+  Lineage lineage;       // at `next_record`
+  uint64_t ordinal = 0;  // of the last record before that
 
   std::vector<Row> rows;
   Buffer data;

@@ -116,6 +116,15 @@ bool Cursor::is_block_fill() {
 }
 
 int Cursor::select() {
+  if (!plan_.counts_records) return choose_type();
+  // A parent's fields are read while its type is chosen, so it is counted first.
+  ++ordinal_;
+  const int type = choose_type();
+  if (type == kSkipped || (type == kNoType ? is_on_blank_line() : plan_.layout.types[type].skip)) --ordinal_;
+  return type;
+}
+
+int Cursor::choose_type() {
   const Layout& layout = plan_.layout;
   if (!layout.file.block_fill.empty() && is_block_fill()) return kSkipped;
   for (const PlannedTest& test : plan_.when) {
@@ -255,6 +264,7 @@ Outcome Cursor::read_unpositioned(const Reading& reading, Value& out) {
                                                            : from_text(*groups[reading.file_group]);
     }
     case Source::Line: return from_number(scratch_.line);
+    case Source::Ordinal: return from_number(ordinal_);
     case Source::LoadId:
       return plan_.binding.load_id == 0 ? decoder.absent(out) : from_number(plan_.binding.load_id);
     case Source::Record: {

@@ -105,6 +105,8 @@ class Cursor {
   Converter& converter() { return scratch_.converter; }
   std::vector<MarkUse> take_marks() { return std::exchange(scratch_.marks, {}); }
   uint64_t parents() const { return parents_; }
+  // The number of records so far that the spec does not skip, if the plan counts them.
+  uint64_t& ordinal() { return ordinal_; }
 
  private:
   // What a walk has found on one line.
@@ -131,6 +133,7 @@ class Cursor {
   };
 
   int select();
+  int choose_type();
   bool is_block_fill();
   bool matches(int type);
   void find_other_matches(int first);
@@ -159,6 +162,7 @@ class Cursor {
   Scratch scratch_;
   Buffer text_;
   uint64_t parents_ = 0;
+  uint64_t ordinal_ = 0;
   std::vector<Match> other_matches_;  // the next one last
 
   std::vector<Placement> placements_;

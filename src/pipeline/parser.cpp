@@ -27,9 +27,11 @@ void Parser::parse(Batch& batch, size_t most_bytes) {
 
   for (size_t i = 0; i < tallies_.size(); ++i) (tallies_[i] = Tally()).total = i;
   cursor_.begin(*chunk.origin, chunk.bytes.view(), batch.lineage);
+  cursor_.ordinal() = batch.ordinal;
   const bool is_plain = file.lines == 1 && file.parts == 1 && !plan_.layout.matches_all;
   batch.next_record =
       is_plain ? parse_records<true>(batch, most_bytes) : parse_records<false>(batch, most_bytes);
+  batch.ordinal = cursor_.ordinal();
   batch.tallies.insert(batch.tallies.end(), tallies_.begin(), tallies_.end());
   batch.marks = cursor_.take_marks();
 }

@@ -124,14 +124,18 @@ void Pipeline::begin_batch(Batch& batch) {
   batch.next_record = 0;
   batch.failure.reset();
   if (chunk.ends_file) earlier_bytes_ = chunk.bytes_read;
-  if (lineage_.empty()) return;
+  if (lineage_.empty() && !plan_.counts_records) return;
 
-  // The next chunk needs this one's last parents before this one is parsed.
+  // The next chunk needs this one's last parents and ordinal before this one is parsed.
   batch.lineage = lineage_;
-  if (chunk.ends_origin) return scout_.forget_parents(lineage_);
-  if (chunk.records.empty()) return;
-  scout_.begin(*chunk.origin, chunk.bytes.view(), lineage_);
-  for (size_t i = 0; i < chunk.records.size(); ++i) scout_.move_to(chunk.record(i), chunk.first_line + i);
+  batch.ordinal = scout_.ordinal();
+  if (!chunk.records.empty() && (!chunk.ends_origin || plan_.counts_records)) {
+    scout_.begin(*chunk.origin, chunk.bytes.view(), lineage_);
+    for (size_t i = 0; i < chunk.records.size(); ++i) {
+      if (!chunk.continues(i)) scout_.move_to(chunk.record(i), chunk.first_line + i);
+    }
+  }
+  if (chunk.ends_origin) scout_.forget_parents(lineage_);
 }
 
 template <typename Step>

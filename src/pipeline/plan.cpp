@@ -91,7 +91,8 @@ ParsePlan::ParsePlan(const Layout& layout, Binding binding)
     longest = std::max(longest, layout.types[t].length);
     note_storage(t);
   }
-  selects = layout.has_records || !layout.when.empty() || !layout.file.block_fill.empty();
+  numbers_lines = counts_records = layout.has_ordinals();
+  selects = counts_records || layout.has_records || !layout.when.empty() || !layout.file.block_fill.empty();
   if (!layout.file.block_fill.empty()) deciding_length = longest;
   if (layout.has_records) when = plan_tests(layout.when, -1);
   for (int t = 0; t < count; ++t) {

@@ -109,7 +109,8 @@ class ParsePlan {
   bool selects = false;           // not every record is of the first type
   bool text_only = true;          // no field is binary or takes its own bytes
   bool zeros_are_values = false;  // some field would make a value of NUL bytes
-  bool numbers_lines = false;     // a field is the line number
+  bool numbers_lines = false;     // a field is the line number or the ordinal
+  bool counts_records = false;    // a field is the ordinal
   uint32_t longest = 0;
   uint32_t deciding_length = 0;  // the type and the length of a record depend on no later position
 

@@ -29,14 +29,14 @@ void read_source(Keys& keys, Field& field) {
     field.reference = *expression;
   }
   if (!from) return;
-  constexpr std::array<std::string_view, 4> kWords = {"file", "line", "record", "load_id"};
+  constexpr std::array<std::string_view, 5> kWords = {"file", "line", "record", "load_id", "ordinal"};
   constexpr std::string_view kGroup = "file.";
   const std::string word = lower(*from);
   if (const auto* found = std::find(kWords.begin(), kWords.end(), word); found != kWords.end()) {
     field.source = static_cast<Source>(static_cast<int>(Source::File) + (found - kWords.begin()));
   } else if (word.find('.') == std::string::npos) {
     throw keys.error(R"("from" cannot be )" + quote(*from),
-                     "It is one of: file, line, record, load_id, file.NAME, TYPE.FIELD.");
+                     "It is one of: file, line, record, load_id, ordinal, file.NAME, TYPE.FIELD.");
   } else {
     field.source = word.starts_with(kGroup) ? Source::FileGroup : Source::Parent;
     field.reference = field.source == Source::FileGroup ? from->substr(kGroup.size()) : *from;

@@ -251,6 +251,8 @@ void check_whole(const Layout& layout, const Keys& keys) {
   if (keys.object().contains("part") && (!layout.totals.empty() || reads_parents(layout))) {
     throw keys.error(R"("part" cannot go with "totals" or TYPE.FIELD, which need the whole file)");
   }
+  if (keys.object().contains("part") && layout.has_ordinals())
+    throw keys.error(R"("part" cannot go with "from": "ordinal", which counts all the records)");
 }
 
 }  // namespace

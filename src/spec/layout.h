@@ -37,6 +37,7 @@ enum class Source : uint8_t {
   Line,
   Record,
   LoadId,
+  Ordinal,
   FileGroup,
   Parent,
   Expression,
@@ -258,6 +259,11 @@ struct Layout {
 
   bool text_only() const {
     return !any_field([](auto& field) { return field.value.is_binary() || !field.value.encoding.empty(); });
+  }
+
+  // Whether a record's value depends on all the records before it, in earlier files too.
+  bool has_ordinals() const {
+    return any_field([](auto& field) { return field.source == Source::Ordinal; });
   }
 
   // Whether a load may go on past a bad record.

@@ -114,13 +114,15 @@ TEST(Sqlldr, Tests) {
   EXPECT_EQ(spec["match"], "all");
   EXPECT_EQ(types[0]["target"], "s.head");
   EXPECT_EQ(types[0]["when"], R"([{"start": 1, "length": 2, "value": ["HD"]},
-                                  {"not": [{"start": 3, "length": 2, "value": [""]}]}])"_json);
+                                  {"not": [{"start": 3, "length": 2, "value": [""]}]},
+                                  {"not": [{"start": 1, "length": 2, "value": [""]},
+                                           {"start": 3, "length": 2, "value": [""]}]}])"_json);
   EXPECT_EQ(Import::places_of(types[1]), "c 5+2");
   EXPECT_EQ(types[1]["columns"][0]["when"],
             R"([{"not": [{"start": 1, "length": 2, "value": ["TX"]}]}])"_json);
   EXPECT_EQ(types[1]["strategy"], "overwrite");
   EXPECT_EQ(types[2], R"({"skip": true})"_json);
-  EXPECT_EQ(fields("a CHAR) INTO TABLE u (b CHAR").spec()["records"].size(), 2);
+  EXPECT_EQ(fields("a CHAR) INTO TABLE u (b CHAR, r RECNUM").spec()["records"].size(), 2);
 }
 
 TEST(Sqlldr, SqlStrings) {
@@ -135,8 +137,12 @@ TEST(Sqlldr, SqlStrings) {
   EXPECT_EQ(fields("a CHAR \"soundex(:a)\"", R"j({"columns": [{"name": "a", "expression": "f(a)"}]})j")
                 .keys(1)["expression"],
             "f(a)");
-  EXPECT_TRUE(
-      control("", "a CHAR) INTO TABLE u WHEN a = '1' (a CHAR, n SEQUENCE").fails("SEQUENCE beside WHEN"));
+}
+
+TEST(Sqlldr, CommentsHideNoOption) {
+  const Import import{"sqlldr",
+                      "OPTIONS -- a\n(SKIP=1 -- (b\n) /* c */\nLOAD -- d\nDATA INTO TABLE t (a CHAR)"};
+  EXPECT_EQ(import.spec()["header"], 1);
 }
 
 TEST(Sqlldr, ExternalTables) {

@@ -270,6 +270,13 @@ TEST(Records, MayMatchSeveralTypes) {
             "A: 1\nany: A1|1\nA: 2\nany: B1|2");
 }
 
+TEST(Records, HaveOrdinals) {
+  const std::string columns = "'columns':[{'name':'a','length':1},{'name':'n','from':'ordinal'}]";
+  EXPECT_EQ(read("'header':1,'when':{'pattern':'[ab]'}," + columns, "a\nb\nx\n\na\n"), "b|1\na|2");
+  EXPECT_EQ(read("'lines':2," + columns, "a\n\nb\n\nc\n\n"), "a|1\nb|2\nc|3");
+  EXPECT_TRUE(holds(read("'part':[1,2]," + columns, ""), "cannot go with"));
+}
+
 TEST(Totals, MayStandAheadAndSubtract) {
   const auto totalled = [](const char* total, std::string_view bytes) {
     return read(concat("'record':'H','totals':{'field':'H.k','ahead':true,", total, "},'records':[",

@@ -200,7 +200,8 @@ class ControlFile {
         records_.emplace_back(record_of(read_fields(tokens_, file_, defaults, table), when, file_));
     if (replaces) record.keys["strategy"] = "overwrite";
     // Oracle empties a table even for a file that has no record for it. Only a whole file must not be empty.
-    if (replaces && !when.empty() && (records_.size() > 1 || tokens_.at("into"))) record.keys["min_rows"] = 0;
+    if (replaces && !record.when.empty() && (records_.size() > 1 || tokens_.at("into")))
+      record.keys["min_rows"] = 0;
   }
 
   // Data or the rest of a script may follow, but no table may be hidden behind a slip.
@@ -248,10 +249,12 @@ struct Statement {
 
 // The layouts in a script start at the beginning of a line.
 std::vector<Statement> find_layouts(std::string_view source) {
+  constexpr std::string_view kGap = R"((?:\s|--[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/))";
   static const Pattern kStart(
-      R"((?m)^[ \t]*(?:(create\s+table\s)|((?:options\s*\((?:[^()]|\([^()]*\))*\)(?:\s|--[^\n]*\n)*)*(?:(?:un)?recoverable\s+)?)"
-      R"(load(?:\s+data\b|(?:\s|--[^\n]*\n)+(?:infile|characterset|into|append|insert|replace|truncate)\b))))");
-  static const Pattern kExternal(R"(organization\s+external)");
+      concat(R"((?m)^[ \t]*(?:(create)", kGap, R"(+table\b)|(?:options)", kGap, R"(*\((?:)", kGap,
+             R"(|[^()]|\([^()]*\))*\))", kGap, "*)*(?:(?:un)?recoverable", kGap, "+)?load", kGap,
+             R"(+(?:data|infile|characterset|into|append|insert|replace|truncate)\b))"));
+  static const Pattern kExternal(concat("organization", kGap, "+external"));
   std::vector<Statement> found;
   re2::StringPiece match[2];
   size_t line = 1;

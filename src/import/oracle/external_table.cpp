@@ -10,7 +10,9 @@ namespace {
 
 class ExternalTable {
  public:
-  ExternalTable(const Tokens& tokens, Answers& answers) : tokens_(tokens), file_(answers) {}
+  ExternalTable(const Tokens& tokens, Answers& answers) : tokens_(tokens), file_(answers) {
+    file_.discards_blank_rows = false;
+  }
 
   Draft run() {
     while (!tokens_.done() && !tokens_.at("(")) tokens_.take();
@@ -87,7 +89,6 @@ class ExternalTable {
   void read_parameter() {
     if (tokens_.accept("records|fields|nobadfile|nologfile|nodiscardfile|disable_directory_link_check") ||
         tokens_.accept({"missing", "field", "values", "are", "null"}) ||
-        tokens_.accept({"reject", "rows", "with", "all", "null", "fields"}) ||
         tokens_.accept({"byteordermark", "check|nocheck"}) || accept_trim(tokens_, defaults_.trim)) {
       return;
     }
@@ -98,6 +99,8 @@ class ExternalTable {
       } else {
         tokens_.expect(R"(newline|'\n'|"\n"|'\r\n'|"\r\n")");
       }
+    } else if (tokens_.accept({"reject", "rows", "with", "all", "null", "fields"})) {
+      file_.discards_blank_rows = true;
     } else if (tokens_.accept("fixed")) {
       file_.keys.insert({{"framing", "fixed"}, {"record_length", tokens_.number(1)}});
     } else if (tokens_.accept("characterset")) {

@@ -65,7 +65,7 @@ class FieldReader {
     } else if (tokens_.accept("sysdate")) {
       field_.sql = "sysdate";
     } else if (tokens_.accept("recnum")) {
-      field_.sequence = {std::to_string(file_.skipped_records + 1), 1, true};
+      field_.is_record_number = true;
     } else if (tokens_.accept("sequence")) {
       read_sequence();
     } else {

@@ -22,9 +22,9 @@ struct OracleField {
   struct Sequence {
     std::string first;
     int64_t step = 1;
-    bool counts_discarded = false;  // as RECNUM does
   };
   std::optional<Sequence> sequence{};
+  bool is_record_number = false;
 };
 
 // What holds for every field of a list, unless the field says otherwise.

@@ -22,6 +22,7 @@ struct OracleFile {
   bool is_multibyte = true;
   bool lengths_count_characters = false;
   bool positions_count_characters = false;
+  bool discards_blank_rows = true;  // a table gets no row whose fields are all NULL
   int64_t skipped_records = 0;
   int64_t lines = 1;
   int64_t cursor = 1;         // where a field with no position starts; 0 if that varies

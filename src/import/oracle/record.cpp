@@ -9,6 +9,7 @@ namespace fixedwidth::importing {
 namespace {
 
 constexpr const char* kLineNumber = ":line number";
+constexpr const char* kOrdinal = ":ordinal";
 
 std::string type_of(ValueKind kind) {
   return kind == ValueKind::Number ? "numeric" : kind == ValueKind::Date ? "timestamp" : "text";
@@ -66,6 +67,8 @@ class RecordBuilder {
 
   DraftRecord run(const FieldCondition& when) {
     record_.when = tests_of(when);
+    if (file_.discards_blank_rows && std::ranges::all_of(fields_, is_null_if_blank))
+      record_.when.push_back({.negated = tests_for_blanks()});
     for (OracleField field : fields_) {
       if (field.terminator.empty()) simplify_sql(field);
       add(field);
@@ -107,6 +110,25 @@ class RecordBuilder {
   std::vector<DraftTest> tests_of(const FieldCondition& condition) const {
     std::vector<DraftTest> tests;
     for (const FieldTest& test : condition) tests.push_back(test_of(test));
+    return tests;
+  }
+
+  static bool is_null_if_blank(const OracleField& field) {
+    const DraftColumn& column = field.column;
+    return column.length > 0 && field.terminator.empty() && field.default_if.empty() &&
+           !column.keys.contains("blank") && !column.keys.contains("storage") && column.type != "bytea";
+  }
+
+  // Fields that follow each other share a test. The first stands alone, since it decides for most records.
+  std::vector<DraftTest> tests_for_blanks() const {
+    std::vector<DraftTest> tests;
+    for (const OracleField& field : fields_) {
+      if (tests.size() > 1 && tests.back().start + tests.back().length == field.column.start) {
+        tests.back().length += field.column.length;
+      } else {
+        tests.push_back({"", field.column.start, field.column.length, {""}});
+      }
+    }
     return tests;
   }
 
@@ -199,6 +221,7 @@ class RecordBuilder {
       return record_.columns.push_back(
           {field.column.source_line, "", field.column.start, field.column.length});
     if (field.sequence) return add_sequence(field, *field.sequence);
+    if (field.is_record_number) return add_record_number(field);
     if (!field.sql.empty()) return add_sql(field);
     DraftColumn column = read(field);
     if (field.mask.empty() && is_padded(column)) {
@@ -261,21 +284,19 @@ class RecordBuilder {
     add_sql(field);
   }
 
+  // Oracle takes one number for each record that some table loads or rejects, and gives it to all the tables.
   void add_sequence(const OracleField& field, const OracleField::Sequence& sequence) {
-    const size_t line = field.column.source_line;
-    if (sequence.counts_discarded && file_.lines == 1)
-      return record_.columns.push_back({line, field.column.name, 0, 0, "bigint", "", {{"from", "line"}}});
-    const bool is_replaced = file_.answers.column_has(field.column.name, "expression") ||
-                             file_.answers.column_has(field.column.name, "load");
-    if (!sequence.counts_discarded && !record_.when.empty() && !is_replaced) {
-      untranslatable(line, "SEQUENCE beside WHEN",
-                     R"(Make it an identity column, and give it "load": false in the overrides.)");
-    }
-    hide({line, kLineNumber, 0, 0, "bigint", "", {{"from", "line"}}});
-    add_expression(field,
-                   concat(sequence.first, " + ((", sql_name(kLineNumber), " - 1) / ", file_.lines, " - ",
-                          file_.skipped_records, ") * ", sequence.step),
+    hide({field.column.source_line, kOrdinal, 0, 0, "bigint", "", {{"from", "ordinal"}}});
+    add_expression(field, concat(sequence.first, " + (", sql_name(kOrdinal), " - 1) * ", sequence.step),
                    "bigint");
+  }
+
+  void add_record_number(const OracleField& field) {
+    const size_t line = field.column.source_line;
+    if (file_.lines == 1)
+      return record_.columns.push_back({line, field.column.name, 0, 0, "bigint", "", {{"from", "line"}}});
+    hide({line, kLineNumber, 0, 0, "bigint", "", {{"from", "line"}}});
+    add_expression(field, concat("(", sql_name(kLineNumber), " - 1) / ", file_.lines, " + 1"), "bigint");
   }
 
   const std::vector<OracleField> fields_;

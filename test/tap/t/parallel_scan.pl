@@ -48,6 +48,10 @@ is( sql('SET enable_material = off; SELECT string_agg(c::text, $$ $$) FROM gener
 declare('flawed', write_file('flawed.dat', $text =~ s/^0250000/02500x0/mr), $framed);
 like(error_of($node, 'SELECT sum(n) FROM flawed'), qr/flawed\.dat", line 250002, column "n"/, 'an error amid a range names its line');
 
+declare('counted', $glob, $framed, ", f text OPTIONS (\"from\" 'file'), o bigint OPTIONS (\"from\" 'ordinal')");
+is(sql("SELECT count(*) FROM counted WHERE f LIKE '%c.dat' AND o = n + 2 * $count"),
+	$count, 'ordinals run through all the files, whichever a query asks for');
+
 my $ledger = (map { write_file("$_.ledger", "    1$_\n" x 100_000) } qw(CR DR))[0] =~ s/CR\.ledger$/*.ledger/r;
 declare('ledger', $ledger, "short 'pad'");
 like(sql('SET min_parallel_table_scan_size = 0; EXPLAIN SELECT sum(n) FROM ledger'), qr/Parallel/, 'credits and debits may go to different processes');
