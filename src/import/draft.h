@@ -41,6 +41,13 @@ struct DraftColumn {
     if (decimals != 0) keys["decimals"] = decimals;
   }
 
+  // It takes whatever is left of the record.
+  void run_to_end() {
+    keys["start"] = start;
+    keys["length"] = "rest";
+    length = 0;
+  }
+
   // The spec derives the type from the format.
   void set_date(std::string format) {
     type.clear();

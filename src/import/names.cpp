@@ -10,8 +10,6 @@
 namespace fixedwidth::importing {
 namespace {
 
-constexpr size_t kLongestName = 63;
-
 std::string clip(std::string_view name, size_t size) {
   while (size < name.size() && size > 0 && U8_IS_TRAIL(name[size])) --size;
   return std::string(name.substr(0, size));

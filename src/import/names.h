@@ -6,6 +6,8 @@
 
 namespace fixedwidth::importing {
 
+inline constexpr size_t kLongestName = 63;
+
 // A name that SQL reads without quotes: "Amount ($)" becomes amount, and "S/N" becomes s_n.
 // It is empty if the text has no letter or digit.
 std::string plain_name(std::string_view text);

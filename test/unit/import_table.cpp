@@ -33,10 +33,18 @@ ID     is the first 2 of these)",
         "Name,Position,,Notes\n,From,To,\nid,1,2,\ntree name,3,7,\n",
         "Name\u00a0\u00a0Bytes\nid\u00a0\u00a0\u00a0\u00a0\u00a0\u00a02\ntree name\u00a05\n",
         "Name,Size\n[id](http://example.org),\uff12\ntree name,5\n",
-        "Position,Name,Length\n1,id,2\n2,tree name,5\n", "Column,Field,Length\n1,id,2\n3,tree name,5\n",
+        "Position,Name,Length\n1,id,2\n2,tree name,5\n",
+        "Column,Field,Length\n1,id,2\n3,tree name,5\n",
         "Posi\u00e7\u00e3o inicial;Tamanho;Nome\n1;2;id\n3;5;tree name\n",
         "Name,Picture\nid,9(2)\ntree name,X(5)\n",
         "name,start,end\nid,1,2\nPage 2\nname,start,end\ntree name,3,7\n",
+        "\u2502 Name \u2502 Size \u2502\n\u251c\u2500\u253c\u2500\u2524\n\u2502 id \u2502 2 \u2502\n\u2502 "
+        "tree name \u2502 5* \u2502",
+        "Name:Start:Length\nid:1:2\ntree name:3:5",
+        "Name~Size\nid~2\ntree name~5",
+        "|Name|Size|\n|id|2|\n|tree name|5|\n```\n|1 2|3|\n```",
+        "Name,Position\nid,0\ntree,1\n\nName,Size\nid,2\ntree name,5",
+        "Name,Size\nid,2\ntree name,5\n\nIn short\nName,Position\nid,1-2\ntree name,3-7",
         "Field,Width\nid,2\ntree name,5\nTotal,7\n"}) {
     SCOPED_TRACE(source);
     EXPECT_EQ(table(source).places(), "id 1+2, tree_name 3+5");
@@ -47,7 +55,10 @@ TEST(Table, NamesAndFillers) {
   EXPECT_EQ(table("Name,Length\nFiller,1\nAmount ($),1\nFILLER,1\nS/N,1\ns n,1\n1st,1\nTotal,1\n,1").places(),
             "- 1+1, amount 2+1, - 3+1, s_n 4+1, s_n_2 5+1, _1st 6+1, total 7+1, - 8+1");
   EXPECT_EQ(table("Name,Length\n\u00c9T\u00c9,1").places(), "\u00e9t\u00e9 1+1");
+  EXPECT_EQ(table("Name,Length\n2,1\nRest of the record: blanks,3\nCR/LF,2").places(),
+            "_2 1+1, - 2+3, - 5+2");
   const std::string name(70, 'n');
+  EXPECT_EQ(table(concat("Name,Length\nPark: ", name, ",1")).places(), "park 1+1");
   EXPECT_EQ(table(concat("Name,Length\n", name, ",1\n", name, ",1")).places(),
             concat(name.substr(0, 63), " 1+1, ", name.substr(0, 61), "_2 2+1"));
   EXPECT_EQ(
@@ -76,7 +87,7 @@ TEST(Table, NoRowIsLostInSilence) {
   EXPECT_TRUE(table("name,start,length\na,,3\nb,3,2").fails("line 2: cannot find the position"));
   EXPECT_TRUE(table("name,length\n,2\n,3").fails("no field has a name"));
   EXPECT_TRUE(table("name,length,type\na,2,N\nb,,N").fails("line 3"));
-  EXPECT_TRUE(table("name,start,length\na,1,varies").fails("line 2: \"length\" must be"));
+  EXPECT_TRUE(table("name,start,length\na,1,some").fails("line 2: \"length\" must be"));
   EXPECT_TRUE(table("name,start,length\na,1,1.000").fails("line 2"));
   EXPECT_TRUE(
       table("name,at,length\na,1,2\nb,5,2").fails("line 1: the column \"at\" seems to hold positions"));
@@ -94,7 +105,7 @@ TEST(Table, HeadingsMayBeMapped) {
 
 TEST(Table, OneOfSeveralIsChosen) {
   for (const char* source : {"name,start,end\na,1,2\nb,3,4\nname,start,end\nc,1,9\nd,10,x\n",
-                             "name,start,end\na,1,2\nb,3,4\nTrailer\nc,1,9\n"}) {
+                             "name,start,end\na,1,2\nb,3,4\nParks\nc,1,9\n"}) {
     EXPECT_TRUE(table(source).fails("this is the second of 2 layouts"));
     EXPECT_EQ(table(source, R"({"table": 1})").places(), "a 1+2, b 3+2");
     EXPECT_TRUE(table(source, R"({"table": 3})").fails("there is no table 3"));
@@ -154,7 +165,7 @@ TEST(Table, TablesWithCodesAreRecordTypes) {
 TEST(Table, ACodeIsNeverGuessed) {
   for (const Import& import :
        {two_tables("Marker", "H", "D"), two_tables("Record Type", "", ""), two_tables("Kind", "'H'", "'H'"),
-        two_tables("Kind", "'H'", "'D' or 'E'"), two_tables("Kind", "H = head, D = detail", "D"),
+        two_tables("Kind", "'H'", "'D' or 'H'"), two_tables("Kind", "H = head, D = detail", "D"),
         two_tables("Kind", "Always 'HD'", "'D'"), two_tables("Kind", "Always A letter", "'D'")})
     EXPECT_TRUE(import.fails(R"(give each its "when" under "records": "header", "detail")")) << import.source;
   EXPECT_TRUE(
@@ -164,6 +175,51 @@ TEST(Table, ACodeIsNeverGuessed) {
   EXPECT_EQ(tests_of(two_tables("Kind", "", "", R"({"records": [
                                 {"name": "header", "when": [{"start": 1, "length": 1, "value": ["#"]}]}]})")),
             "header 1=#, detail");
+}
+
+TEST(Table, ALayoutMayServeSeveralCodes) {
+  for (const char* codes : {"'D' or 'E'", "D when it is dry, E when it is wet"})
+    EXPECT_EQ(two_tables("Kind", "'H'", codes).spec()["records"][1]["when"][0]["value"],
+              R"(["D", "E"])"_json);
+}
+
+// A detail between a header and a trailer, whose first fields have these cells under "Size", "Type" and
+// "Value".
+Import framed(const char* header, const char* detail, const char* trailer, std::string overrides = "{}") {
+  return table(concat("Name,Size,Type,Value\nHeader record\nMark,", header,
+                      "\nDay,8\n\nTrees\nName,Size,Type,Value\nKey,", detail,
+                      "\nTree,5\n\nTrailer\nName,Size,Type,Value\nMark,", trailer, "\nCount,4"),
+               std::move(overrides));
+}
+
+TEST(Table, TheDetailNeedsNoCode) {
+  EXPECT_EQ(tests_of(framed("3,A,HDR", "4,A", "3,A,TRL")), "header 1=HDR, trailer 1=TRL, trees");
+  EXPECT_EQ(tests_of(framed("1,A,H", "4,N", "1,A,T")), "header 1=H, trailer 1=T, trees");
+  for (const Import& import : {framed("1,A,H", "4,A", "1,A,T"), framed("3,N,000", "4,N", "3,N,999"),
+                               framed("3,A,HDR", "4,A", "3,A")})
+    EXPECT_TRUE(import.fails("the second of 3 layouts")) << import.source;
+  EXPECT_EQ(framed("1,A,H", "4,N", "1,A,T", R"({"table": 2})").spec()["when"],
+            R"([{"not": [{"start": 1, "length": 1, "value": ["H"]}]},
+                {"not": [{"start": 1, "length": 1, "value": ["T"]}]}])"_json);
+}
+
+TEST(Table, AHeaderWithNoRoomForACodeIsTheFirstLine) {
+  const Json spec = framed("8,A", "4,A", "8,N").spec();
+  EXPECT_EQ(Import::places_of(spec), "key 1+4, tree 5+5");
+  EXPECT_EQ(spec["header"], 1);
+  EXPECT_EQ(spec["footer"], 1);
+  EXPECT_TRUE(framed("1,A", "4,A", "1,A").fails("the second of 3 layouts"));
+}
+
+TEST(Table, AColumnMayTellTheTablesApart) {
+  EXPECT_EQ(tests_of(table("Part,Name,Start,Size,Value\nTop,a,1,1,H\n,b,2,8\nRest,c,1,2,DD\n,d,3,1\n",
+                           R"({"records": [{"name": "top", "target": "t"}]})")),
+            "top 1=H, rest 1=DD");
+  const std::string parts = "Name,Size,Type\na,2,HDR\nb,2,HDR\nc,3,DE\nd,1,DE";
+  EXPECT_TRUE(table(parts).fails("line 4: this is the second of 2 layouts"));
+  EXPECT_EQ(table(parts, R"({"table": 2})").places(), "c 1+3, d 4+1");
+  EXPECT_EQ(table("Part,Name,Start,Size\nHeader,a,1,1\n,b,2,1\nBody,c,3,1\n,d,4,1").places(),
+            "a 1+1, b 2+1, c 3+1, d 4+1");
 }
 
 TEST(Table, OneRecordTypeKeepsItsTest) {
@@ -205,6 +261,9 @@ TEST(Table, SlipsThatChangeNoValue) {
             "a 1+2, - 3+7, b 10+1");
   EXPECT_EQ(table("name,start,end,length\nFiller,1,8,6\na,9,9,1").places(), "- 1+8, a 9+1");
   EXPECT_EQ(table("name,start,end,length\na,0,2,2\nb,2,6,4").places(), "a 0+2, b 2+4");
+  EXPECT_EQ(table("name,start,end,length\na,0,2,2\nb,5,9,4").places(), "a 0+2, b 5+4");
+  EXPECT_EQ(table("name,start,end,length\na,1,2,2\nFiller,3,4,1\nb,4,5,2").places(), "a 1+2, - 3+2, b 4+2");
+  EXPECT_TRUE(table("name,start,end,length\na,0,2,2\nb,2,6,4\nc,6,7,2").fails("line 4: the positions"));
   EXPECT_TRUE(table("name,start,end,length\na,1,3,2\nb,4,8,4").fails("line 2: the positions"));
   EXPECT_TRUE(table("name,start,end,length\na,1,2,2\nb,3,9,5\nc,10,10,1").fails("line 3: the positions"));
 }
@@ -245,6 +304,8 @@ TEST(Table, RowsThatAreNoFields) {
 
 TEST(Table, SlicesNeedNoLengths) {
   EXPECT_EQ(table("name,start,end\na,0,2\nb,2,6\nc,6,7").places(), "a 0+2, b 2+4, c 6+1");
+  EXPECT_EQ(table("name,start,end\na,0,2\nb,2,6\nc,6,7\nd,8,9").places(), "a 0+2, b 2+4, c 6+1, d 8+1");
+  EXPECT_EQ(table("name,start,end\na,4,6\nb,6,7\nc,7,9", R"({"origin": 0})").places(), "a 4+2, b 6+1, c 7+2");
   EXPECT_EQ(table("name,start,end\na,0,2\nb,3,6\nc,7,8").places(), "a 0+3, b 3+4, c 7+2");
   EXPECT_TRUE(table("name,start,end\na,1,3\nb,3,6\nc,6,8").fails("line 3: the field starts at 3, within"));
 }
@@ -332,18 +393,111 @@ TEST(Table, Types) {
 }
 
 TEST(Table, ATypeThatIsNotClearIsRefused) {
-  EXPECT_TRUE(typed(6, "Julian").fails("line 2: cannot translate the type \"Julian\""));
-  EXPECT_EQ(typed(6, "Julian", R"({"columns": [{"name": "v", "type": "int"}]})").keys()["type"], "int");
+  for (const char* type : {"Binary", "PD", "COMP", "Numeric(2)"})
+    EXPECT_TRUE(typed(6, type).fails(concat("line 2: cannot translate the type \"", type, '"'))) << type;
+  EXPECT_EQ(typed(6, "Binary", R"({"columns": [{"name": "v", "type": "int"}]})").keys()["type"], "int");
   EXPECT_TRUE(typed(6, "N2").fails("the type"));
   EXPECT_TRUE(typed(6, "9(5)V99").fails("takes 7 positions"));
   EXPECT_TRUE(typed(6, "N||With implied decimals").fails("the implied decimals"));
-  EXPECT_TRUE(typed(6, "Date").fails("a short date"));
-  EXPECT_TRUE(typed(6, "YYMMDD").fails("line 2: invalid spec"));
+}
+
+TEST(Table, WhatCannotBeReadSafelyStaysText) {
+  for (const char* type : {"Julian", "FA2", "YYMMDD"})
+    EXPECT_EQ(typed(6, type).keys(), Json({{"type", "text"}, {"description", type}}));
+  EXPECT_EQ(typed(6, "Date").keys()["type"], "text");
   EXPECT_EQ(typed(6, "YYMMDD", R"({"first_year": 1950})").keys()["format"], "YYMMDD");
+  EXPECT_TRUE(typed(6, "YYMMDD", R"({"columns": [{"name": "v", "type": "date"}]})").fails("first_year"));
+}
+
+TEST(Table, AMaskMayStandUnderAnyHeading) {
+  for (const char* cells : {"N||DDMMYYYY", "||Format: ddmmyyyy."})
+    EXPECT_EQ(typed(8, cells).keys()["format"], "DDMMYYYY") << cells;
+  for (const char* cells : {"AN||DDMMYYYY", "||DDMMYYYY or nines", "||DD/MM/YYYY"})
+    EXPECT_EQ(typed(8, cells).keys()["type"], "text") << cells;
+}
+
+TEST(Table, APictureMayMiscountWhereThreeNumbersAgree) {
+  const auto with = [](const char* picture) {
+    return table(concat("Name|From|To|Size|PIC\na|1|6|6|", picture));
+  };
+  EXPECT_EQ(with("X(5)").places(), "a 1+6");
+  EXPECT_EQ(with("9(5)").keys()["type"], "integer");
+  EXPECT_EQ(with("9(3)V99").keys()["decimals"], 2);
+  for (const char* picture : {"9(9)V99", "9(11)", "S9(3)"})
+    EXPECT_TRUE(with(picture).fails("line 2: the picture"));
+}
+
+TEST(Table, TheLastFieldMayRunToTheEnd) {
+  for (const char* source : {"Name|Position\nid|1-2\ntree|3 to end", "Name|Position\nid|1-2\ntree|3+",
+                             "Name,Start,End\nid,1,2\ntree,3,EOL", "Name,Length\nid,2\ntree,Variable"})
+    EXPECT_EQ(table(source).spec()["columns"][1],
+              R"({"name": "tree", "start": 3, "length": "rest", "type": "text"})"_json);
+  EXPECT_EQ(table("Name,Length,Type\nid,2,\nn,rest,Integer").keys(1)["type"], "numeric");
+  for (const char* rows : {"a,1,varies\nb,9,1", "b,9,1\na,1,varies"})
+    EXPECT_TRUE(table(concat("Name,Start,Length\n", rows)).fails("\"a\" has no fixed length")) << rows;
+}
+
+TEST(Table, ALengthMayBeThatOfEachOccurrence) {
+  const Import import = table("Position|Length|Field\n1-6|2 each|Months\n7|1|Flag");
+  EXPECT_EQ(import.places(), "months 1+2, flag 7+1");
+  EXPECT_EQ(import.keys()["repeat"], 3);
+  EXPECT_TRUE(table("Position|Length|Field\n1-7|2 each|Months").fails("line 2: the positions"));
+}
+
+TEST(Table, TheStartsShowHowALengthCountsItsDecimals) {
+  for (const auto& [next, places] :
+       {std::pair(5, "a 1+4, b 5+3"), {7, "a 1+6, b 7+4"}, {8, "a 1+7, b 8+5"}}) {
+    const Import import = table(concat("Name;Start;Size\na;1;4.2\nb;", next, ";3,1"));
+    EXPECT_EQ(import.places(), places);
+    EXPECT_EQ(import.keys(1)["decimals"], 1);
+  }
+  for (const char* rows : {"a;1;4.2\nb;6;1", "a;1;4.2\nb;5;4.2\nc;11;1"})
+    EXPECT_TRUE(table(concat("Name;Start;Size\n", rows)).fails("line 2: \"Size\" must be")) << rows;
+}
+
+TEST(Table, NoColumnOfDecimalsIsDropped) {
+  const auto under = [](const char* heading, int count, std::string overrides = "{}") {
+    return table(concat("Name,Size,Type,", heading, "\ntree,5,A,-\nprice,9,N,", count), std::move(overrides));
+  };
+  EXPECT_EQ(under("Precision", 2).keys(1)["decimals"], 2);
+  EXPECT_FALSE(under("Precision", 9).keys(1).contains("decimals"));
+  EXPECT_TRUE(under("Precision", 7).fails("line 1: the column \"Precision\" seems to hold decimals"));
+  EXPECT_TRUE(under("Nk", 2).fails("line 1: the column \"Nk\" seems to hold decimals"));
+  EXPECT_FALSE(under("Nk", 2, R"({"headings": {"Nk": null}})").keys(1).contains("decimals"));
+  EXPECT_EQ(table("Field,Position,,,Notes\n,,,,Ours\n,From,To,Dec.,\na,1,6,2,").keys()["decimals"], 2);
+}
+
+TEST(Table, NumbersThatAddUpNeedNoHeadings) {
+  for (const char* source :
+       {"a,1,2\nb,3,5\nc,8,3\nd,11,4", "Pole;Od;Do\na;1;2\nb;3;7\nc;8;10\nd;11;14",
+        "Name,At,Length\na,1,2\nb,3,5\nc,8,3\nd,11,4", "Name,Start,Pituus\na,1,2\nb,3,5\nc,8,3\nd,11,4",
+        "Trees\n\n  1- 2  a\n  3- 7  b\n  8-10  c\n 11-14  d\n",
+        "Columns 1-2: a\nColumns 3-7: b\nColumns 8-10: c\nColumns 11-14: d",
+        "S.P  E.P  LEN  NAME\n  1    2    2  a\n  3    7    5  b\n  8   10    3  c\n 11   14    4  d"})
+    EXPECT_EQ(table(source).places(), "a 1+2, b 3+5, c 8+3, d 11+4") << source;
+  for (const char* source : {"a,1,2\nb,3,5", "a,1,1\nb,2,1\nc,3,1\nd,4,1\ne,5,1",
+                             "a,0-4\nb,5-9\nc,10-14\nd,15-19", "a,7,2\nb,9,5\nc,14,3\nd,17,4"})
+    EXPECT_TRUE(table(source).fails("line 1: no row has headings")) << source;
+  EXPECT_TRUE(table("a,1,2,\nb,3,5,2\nc,8,3,\nd,11,4,").fails("the column no. 4 seems to hold decimals"));
+}
+
+TEST(Table, AnAlignedNameMayTouchTheWordBefore) {
+  EXPECT_EQ(table("Bytes Units  Label\n1-2   m      a\n4-6   arcsecs b\n8-9   m      c").places(),
+            "a 1+2, b 4+3, c 8+2");
+}
+
+TEST(Table, DefinitionsBelowATableDescribeItsFields) {
+  const Import import = table(
+      "Variable  Columns  Type\nID        1-2      Character\nAREA      3-7      Real\n\n"
+      "ID     is the key.\n\nAREA   is the size of the park,\n       with 2 implied decimals.");
+  EXPECT_EQ(import.keys()["description"], "the key.");
+  EXPECT_EQ(import.keys(1)["decimals"], 2);
 }
 
 TEST(Table, AHeadingMayStateTheOrigin) {
   EXPECT_EQ(table("Name|Positions (1-indexed)\na|9-12").spec()["origin"], 1);
+  EXPECT_EQ(table("Positions are 1-based.\n\nName|Start|Size\na|9|4").spec()["origin"], 1);
+  EXPECT_TRUE(table("1-based here, 0-based there\nName|Start|Size\na|9|4").fails("the lowest start is 9"));
   EXPECT_EQ(table("Name|Offset (zero-based)|Length\na|1|2").spec()["origin"], 0);
   EXPECT_EQ(table("Name|Position (0-based)\na|[6:11]\nb|[11:19]\nc|[19:21]").places(),
             "a 6+5, b 11+8, c 19+2");
@@ -430,9 +584,17 @@ D AGE         3      6  (0:999)
 }
 
 TEST(Table, ScalesInWords) {
-  for (const char* cells :
-       {"||Implied 2 decimals", "N||The last two digits are decimals", "N||Rate\n||||2 implied decimals"})
+  for (const char* cells : {"||Implied 2 decimals", "||2 decimals", "||Price (4+2 decimals)",
+                            "||Divide by 100.", "||In dollars and cents", "Numeric(2)||Price (cents)",
+                            "N||001250 = $12.50", "N||$1,012.50 is written as 101250", "N/6.2",
+                            "N||The last two digits are decimals", "N||Rate\n||||2 implied decimals"})
     EXPECT_EQ(typed(6, cells).keys().value("decimals", 0), 2) << cells;
+  for (const char* cells :
+       {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55", "N||Divide by 1024"})
+    EXPECT_FALSE(typed(6, cells).keys().contains("decimals")) << cells;
+  EXPECT_EQ(typed(6, "N||Signed overpunch").keys()["storage"], "zoned");
+  EXPECT_EQ(typed(6, "||Price (packed decimal)").keys()["storage"], "packed");
+  EXPECT_FALSE(typed(6, "N||Boxes packed").keys().contains("storage"));
   EXPECT_FALSE(typed(6, "N||Rate\nOther files have 2 implied decimals.").keys().contains("decimals"));
   EXPECT_EQ(typed(6, "||Decimal point assumed").keys()["type"], "text");
   const std::string scaled = "Name,Size,Type\nPrice,6,N\nNumber of decimals,1,N";

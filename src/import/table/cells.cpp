@@ -83,6 +83,15 @@ std::string decomposed(std::string_view text) {
   return normalizer->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(result);
 }
 
+std::string without_box_lines(std::string_view text) {
+  static const RE2 kUpright("[│┃║]");
+  static const RE2 kOther("[─-╿]");
+  std::string plain(text);
+  RE2::GlobalReplace(&plain, kUpright, "|");
+  RE2::GlobalReplace(&plain, kOther, "-");
+  return plain;
+}
+
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -142,8 +151,8 @@ std::string_view content(std::string_view cell) {
 }
 
 std::optional<int64_t> number_in(std::string_view cell) {
-  // 1.000 could be one or a thousand.
-  static const RE2 kNumber(R"((\d{1,9}|[1-9]\d{0,2}(?:[,'’ ]\d{3}){1,2})(?:[.,]00?)?)");
+  // 1.000 could be one or a thousand. A star refers to a footnote.
+  static const RE2 kNumber(R"((\d{1,9}|[1-9]\d{0,2}(?:[,'’ ]\d{3}){1,2})(?:[.,]00?)?[*†]*)");
   std::string digits;
   if (cell.empty() || !is_digit(cell.front()) ||
       !RE2::FullMatch({cell.data(), cell.size()}, kNumber, &digits))
@@ -154,7 +163,7 @@ std::optional<int64_t> number_in(std::string_view cell) {
 
 std::optional<Range> range_in(std::string_view cell) {
   static const RE2 kRange(concat(R"((?i)[(\[+]? *(\d{1,9}) *(?:(?:)", kDash,
-                                 R"(|[~:]|\.\.|to|thru|through|a|à|bis) *(\d{1,9}))? *[)\]]?)"));
+                                 R"(|[~:]|\.\.|to|thru|through|a|à|bis) *(\d{1,9}))? *[)\]]?:?)"));
   if (const auto number = number_in(cell)) return Range{*number, {}};
   std::string first;
   std::string last;
@@ -167,6 +176,21 @@ std::optional<TypedLength> typed_length_in(const std::string& cell) {
       R"((?i)([1-9]\d{0,4}) ?(?:(?:byte|char|character|digit|position)s?|([ansx]{1,3})))");
   TypedLength typed;
   return RE2::FullMatch(cell, kTyped, &typed.length, &typed.type) ? std::optional(typed) : std::nullopt;
+}
+
+std::optional<ScaledLength> scaled_length_in(std::string_view cell) {
+  static const RE2 kScaled(R"(\(?(\d{1,4})(?:[.:]|, ?)([1-9]\d?)\)?)");
+  ScaledLength scaled;
+  const bool matches = RE2::FullMatch({cell.data(), cell.size()}, kScaled, &scaled.length, &scaled.decimals);
+  return matches ? std::optional(scaled) : std::nullopt;
+}
+
+std::optional<int64_t> origin_in(std::string_view text) {
+  static const RE2 kZero(R"((?i)\b(?:0|zero)[- ]?(?:based|indexed))");
+  static const RE2 kOne(R"((?i)\b(?:1|one)[- ]?(?:based|indexed))");
+  const bool says_one = RE2::PartialMatch({text.data(), text.size()}, kOne);
+  if (says_one == RE2::PartialMatch({text.data(), text.size()}, kZero)) return std::nullopt;
+  return says_one ? 1 : 0;
 }
 
 bool is_picture(const std::string& cell) {

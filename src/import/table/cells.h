@@ -13,6 +13,9 @@ using Cells = std::vector<std::string>;
 // With accents apart from their letters, and full-width letters and digits as plain ones.
 std::string decomposed(std::string_view text);
 
+// With bars and dashes for the lines that a terminal draws around cells.
+std::string without_box_lines(std::string_view text);
+
 std::string_view take_line(std::string_view& text);
 
 // Takes one row from the start of `text`. As in CSV, a cell in quotes may hold separators and line ends.
@@ -57,6 +60,17 @@ struct TypedLength {
 
 // A length with a unit or a type, as in "4 bytes" and "12AN".
 std::optional<TypedLength> typed_length_in(const std::string& cell);
+
+struct ScaledLength {
+  int64_t length = 0;
+  int64_t decimals = 0;
+};
+
+// A length with decimals, as in "9.2", "9,2" and "9:2".
+std::optional<ScaledLength> scaled_length_in(std::string_view cell);
+
+// What the text says that positions count from, as in "Position (1-based)", unless it says both.
+std::optional<int64_t> origin_in(std::string_view text);
 
 // Whether the cell starts as a COBOL picture with a count does: X(10), PIC S9(5)V99.
 bool is_picture(const std::string& cell);

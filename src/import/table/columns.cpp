@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "import/table/conventions.h"
+
 namespace fixedwidth::importing {
 namespace {
 
@@ -23,7 +25,8 @@ struct Content {
   std::set<std::string_view> texts;  // the distinct ones among the others
 
   void add(const std::string& cell) {
-    static const RE2 kScaled(R"((?i)(pic )?s?[9()\d]*9[9()\d]*v9.*)");
+    static const RE2 kScaled(
+        R"((?i)(pic )?s?[9()\d]*9[9()\d]*v9.*|(?:dec|num)[a-z]* ?\(\d+, ?[1-9]\d?\)|f\d+\.[1-9]\d?)");
     const std::optional<Range> range = range_in(cell);
     if (!range) {
       if (cell.empty()) return;
@@ -71,39 +74,9 @@ std::vector<Content> contents_of(const Section& section) {
   return contents;
 }
 
-// As in "Position (1-based)".
-std::optional<int64_t> origin_in(std::string_view heading) {
-  static const RE2 kOrigin(R"(\b(0|zero|1|one)[- ]?(?:based|indexed))");
-  std::string word;
-  if (!RE2::PartialMatch(lower(heading), kOrigin, &word)) return std::nullopt;
-  return word == "1" || word == "one" ? 1 : 0;
-}
-
-// As in a program's slices: the fields start where those before them end, and every length agrees. With no
-// lengths to confirm it, most fields must meet so, and the positions must count from 0.
-bool has_exclusive_ends(const Section& section, const Columns& columns) {
-  const bool has_lengths = columns.length != Columns::kNone;
-  std::optional<int64_t> last_end;
-  size_t fields = 0;
-  size_t meetings = 0;
-  for (const Row& row : section.rows) {
-    const std::optional<Range> start = range_in(row[columns.start]);
-    if (!start) continue;
-    const std::optional<int64_t> end = start->last ? start->last : number_in(row[columns.end]);
-    if (end <= start->first) return false;
-    if (has_lengths ? number_in(row[columns.length]) != *end - start->first
-                    : fields == 0 && start->first != 0 && columns.origin != 0)
-      return false;
-    ++fields;
-    meetings += start->first == last_end ? 1 : 0;
-    last_end = end;
-  }
-  return has_lengths ? meetings > 0 : 2 * meetings > fields;
-}
-
 }  // namespace
 
-Columns::Columns(const Section& section) : headings(section.headings) {
+Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : headings(section.headings) {
   const std::vector<Content> contents = contents_of(section);
   const auto find = [&](Role role, auto fits) {
     for (size_t i = 0; i < contents.size(); ++i) {
@@ -134,7 +107,8 @@ Columns::Columns(const Section& section) : headings(section.headings) {
   has_ranges = start != kNone && contents[start].has_ranges;
   // A heading in merged cells stands over the start, and leaves the end with none.
   if (start != kNone && start + 1 < contents.size() && section.roles[start] == Role::Position &&
-      !has_ranges && section.headings[start + 1].empty() && contents[start + 1].is_numeric()) {
+      !has_ranges && section.headings[start + 1].empty() && section.roles[start + 1] == Role::Unknown &&
+      contents[start + 1].is_numeric()) {
     settle(end, start + 1);
   }
   unknown_start = find(Role::Unknown, [](const Content& c) {
@@ -192,10 +166,29 @@ Columns::Columns(const Section& section) : headings(section.headings) {
   for (size_t i = 0; i < contents.size(); ++i) {
     if (i != start && equal_ignoring_case(headings[i], "range")) settle(value, i);
   }
+  if (const size_t precision = find(Role::Precision, any); counts_decimals(section, *this, precision))
+    settle(decimals, precision);
+  if (decimals == kNone) unknown_decimals = find_unknown_decimals(section, *this);
+  if (record_type == kNone) group = find_group(section, *this);
+  if (type == group) type = kNone;
   origin = origin_in(headings[start]);
+  if (!origin && start != kNone && contents[start].first > 1) origin = origin_above;
   ends_are_exclusive = has_exclusive_ends(section, *this);
+  fraction = fraction_in(section, *this);
   // Scattered ranges that count from 0 could be slices too, so the user has to look at them.
   if (origin == 0 && length == kNone && !ends_are_exclusive && contents[start].first > 1) origin.reset();
+}
+
+std::string Columns::quoted_heading(size_t column) const {
+  return headings[column].empty() ? concat("no. ", column + 1) : quote(headings[column]);
+}
+
+LayoutError Columns::unmapped(size_t column, std::string_view holds, std::string_view meanings) const {
+  return {sqlstate::kInvalidParameter, headings.line,
+          concat("the column ", quoted_heading(column), " seems to hold ", holds),
+          headings[column].empty()
+              ? "Write a heading over it."
+              : concat("Map its heading to ", meanings, R"( or null, under "headings" in the overrides.)")};
 }
 
 std::string Columns::name_in(const Row& row) const {

@@ -9,17 +9,24 @@
 
 namespace fixedwidth::importing {
 
+// How a length such as 9.2 counts its decimals. In SAS it takes nine positions, and elsewhere eleven or
+// twelve.
+enum class Fraction { Unknown, Included, Added, AddedWithPoint };
+
 // Which column of a section holds what. Where a heading could mean several things, the cells below decide.
 struct Columns {
   static constexpr size_t kNone = SIZE_MAX;
 
-  explicit Columns(const Section& section);
+  // `origin_above` is what the text over the section says that positions count from.
+  Columns(const Section& section, std::optional<int64_t> origin_above);
 
-  std::string quoted_heading(size_t column) const { return quote(headings[column]); }
+  std::string quoted_heading(size_t column) const;
   std::string name_in(const Row& row) const;
   bool has_picture(const Row& row) const;
   // Nothing for an empty cell, and an error for anything but a whole number from `least`.
   std::optional<int64_t> number(const Row& row, size_t column, int64_t least) const;
+  // The error for a column that bears on the fields, but has no known meaning.
+  LayoutError unmapped(size_t column, std::string_view holds, std::string_view meanings) const;
   // The error for a row that names a field but does not place it.
   LayoutError unplaced(const Row& row) const;
 
@@ -40,10 +47,13 @@ struct Columns {
   size_t value = kNone;
   size_t example = kNone;
   size_t description = kNone;
-  size_t unknown_start = kNone;   // its heading is not known, but its cells look like starts
-  std::optional<int64_t> origin;  // as the heading of the starts states it
+  size_t group = kNone;  // its heading is not known, but its cells tell the tables of the section apart
+  size_t unknown_decimals = kNone;  // its heading is not known, but its cells look like counts of decimals
+  size_t unknown_start = kNone;     // its heading is not known, but its cells look like starts
+  std::optional<int64_t> origin;    // as the heading of the starts states it
   bool has_ranges = false;
   bool ends_are_exclusive = false;  // each is the position after its field
+  Fraction fraction = Fraction::Unknown;
 };
 
 }  // namespace fixedwidth::importing

@@ -17,12 +17,21 @@ namespace {
           R"(throughout to null, under "headings" in the overrides.)");
 }
 
+constexpr std::string_view kEndOfRecord =
+    R"((?:(?:to )?(?:the )?(?:end|rest|remainder)(?: of (?:the )?(?:line|record|row))?|eo[lr]|fi[mn]|)"
+    R"(var(?:\.|iable|ies)?|vari[aá]vel))";
+
+// The start in "43 to end", "43+" and "[43:]".
+std::optional<int64_t> open_range_in(std::string_view cell) {
+  static const RE2 kOpen(
+      concat(R"((?i)\[?(\d{1,9}) ?(?:\+|:\]|onwards?|(?:[-–:]|\.\.)? ?)", kEndOfRecord, ")"));
+  int64_t start = 0;
+  return RE2::FullMatch({cell.data(), cell.size()}, kOpen, &start) ? std::optional(start) : std::nullopt;
+}
+
 std::optional<Range> read_start(const Columns& columns, const Row& row) {
-  if (columns.start == Columns::kNone && columns.unknown_start != Columns::kNone) {
-    invalid(columns.headings.line,
-            concat("the column ", columns.quoted_heading(columns.unknown_start), " seems to hold positions"),
-            R"(Map its heading to "start", "end" or null, under "headings" in the overrides.)");
-  }
+  if (columns.start == Columns::kNone && columns.unknown_start != Columns::kNone)
+    throw columns.unmapped(columns.unknown_start, "positions", R"("start", "end")");
   const std::string_view cell = content(row[columns.start]);
   const std::optional<Range> range = range_in(cell);
   if (range || cell.empty()) return range;
@@ -46,22 +55,29 @@ std::optional<int64_t> read_end(const Columns& columns, const Row& row, const st
   return end;
 }
 
-void read_length(const Columns& columns, const Row& row, bool has_end, FieldRow& field) {
-  static const RE2 kWithDecimals(R"((\d{1,4})[.,:]([1-9]\d?))");
+void read_scaled_length(const Columns& columns, const Row& row, ScaledLength scaled, bool has_end,
+                        FieldRow& field) {
+  if (columns.fraction == Fraction::Unknown && !has_end && !columns.has_picture(row)) {
+    invalid(
+        row.line,
+        concat(columns.quoted_heading(columns.length), " must be a whole number: ",
+               quote(row[columns.length]), " may or may not include the decimals"),
+        R"(Write the field's whole length in the cell, and give the column's "decimals" in the overrides.)");
+  }
+  field.length = scaled.length + (columns.fraction >= Fraction::Added ? scaled.decimals : 0) +
+                 (columns.fraction == Fraction::AddedWithPoint ? 1 : 0);
+  field.decimals = scaled.decimals;
+}
+
+// `span` is the count of positions from the row's start to its end, if it has both.
+void read_length(const Columns& columns, const Row& row, std::optional<int64_t> span, FieldRow& field) {
+  static const RE2 kEach(R"(([1-9]\d{0,4}) each)");
   const std::string cell(row[columns.length]);
-  int64_t length = 0;
-  int64_t decimals = 0;
-  if (RE2::FullMatch(cell, kWithDecimals, &length, &decimals)) {
-    // In SAS, 9.2 takes nine positions, and elsewhere eleven or twelve. Only an end or a picture can tell.
-    if (!has_end && !columns.has_picture(row)) {
-      invalid(
-          row.line,
-          concat(columns.quoted_heading(columns.length), " must be a whole number: ", quote(cell),
-                 " may or may not include the decimals"),
-          R"(Write the field's whole length in the cell, and give the column's "decimals" in the overrides.)");
-    }
-    field.length = length;
-    field.decimals = decimals;
+  if (const std::optional<ScaledLength> scaled = scaled_length_in(cell)) {
+    read_scaled_length(columns, row, *scaled, span.has_value(), field);
+  } else if (int64_t each = 0; span && RE2::FullMatch(cell, kEach, &each)) {
+    field.length = each;
+    field.repeat = std::max<int64_t>(*span / each, 1);
   } else if (const std::optional<TypedLength> typed = typed_length_in(cell)) {
     field.length = typed->length;
     if (!typed->type.empty()) field.formats.push_back(typed->type);
@@ -74,11 +90,26 @@ void read_length(const Columns& columns, const Row& row, bool has_end, FieldRow&
 
 }  // namespace
 
-bool read_extent(const Columns& columns, const Row& row, std::optional<int64_t> cursor, FieldRow& field) {
+bool has_open_end(const Columns& columns, const Row& row) {
+  static const RE2 kNoEnd(concat("(?i)", kEndOfRecord));
+  const auto is_open = [&](size_t column) { return RE2::FullMatch(std::string(row[column]), kNoEnd); };
+  const std::string_view start = row[columns.start];
+  if (number_in(row[columns.end]) || number_in(row[columns.length])) return false;
+  return open_range_in(start) || ((is_open(columns.end) || is_open(columns.length)) &&
+                                  (columns.start == Columns::kNone || number_in(start)));
+}
+
+void read_extent(const Columns& columns, const Row& row, std::optional<int64_t> cursor, FieldRow& field) {
+  if (has_open_end(columns, row)) {
+    field.start = number_in(row[columns.start]);
+    if (!field.start) field.start = open_range_in(row[columns.start]);
+    field.runs_to_end = true;
+    return;
+  }
   const std::optional<Range> start = read_start(columns, row);
   std::optional<int64_t> end = read_end(columns, row, start);
   field.repeat = std::max<int64_t>(columns.number(row, columns.repeat, 0).value_or(1), 1);
-  read_length(columns, row, end.has_value(), field);
+  read_length(columns, row, start && end ? std::optional(*end - start->first + 1) : std::nullopt, field);
 
   if (start) {
     field.start = start->first;
@@ -92,15 +123,15 @@ bool read_extent(const Columns& columns, const Row& row, std::optional<int64_t> 
   // In a table of ranges or ends, a start alone is a field of one position.
   const bool has_length = field.length || is_picture(std::string(row[columns.length]));
   if (!end && !has_length && (columns.has_ranges || columns.end != Columns::kNone)) end = field.start;
-  if (!end || !field.start) return true;
+  if (!end || !field.start) return;
 
   const int64_t span = *end - *field.start + 1;
   const bool agrees = span == field.length.value_or(span / field.repeat) * field.repeat;
   const bool is_harmless =
       !field.name.empty() && is_filler(field.name) && (field.start == cursor || field.start <= 1);
   if (span < field.repeat || *field.start < 0 || !(agrees || is_harmless)) refuse_contradiction(columns, row);
+  if (start && field.length) field.certainty = agrees ? Certainty::Confirmed : Certainty::Doubtful;
   field.length = span / field.repeat;
-  return agrees;
 }
 
 }  // namespace fixedwidth::importing

@@ -8,6 +8,7 @@
 #include "import/table/columns.h"
 #include "import/table/common_fields.h"
 #include "import/table/copybook_rows.h"
+#include "import/table/definitions.h"
 #include "import/table/ellipsis.h"
 #include "import/table/extent.h"
 #include "import/table/titles.h"
@@ -81,6 +82,16 @@ void drop_line_marks(std::vector<FieldRow>& fields) {
   for (FieldRow& field : fields) field.name.erase(0, 2);
 }
 
+// It has nothing but faults, or it only numbers the fields, as that of a delimited file does.
+bool places_nothing(const FieldTable& table) {
+  const auto leaves_room = [](const FieldRow& a, const FieldRow& b) {
+    return !a.start || b.start != *a.start + 1;
+  };
+  return std::ranges::none_of(table.fields,
+                              [](const FieldRow& field) { return field.length || !field.start; }) &&
+         std::ranges::adjacent_find(table.fields, leaves_room) == table.fields.end();
+}
+
 // Sorts the rows of one section into fields and the rest, and adds the fields to the document's tables.
 class SectionReader {
  public:
@@ -110,6 +121,16 @@ class SectionReader {
   }
 
  private:
+  // Under one heading row for the whole sheet, each record type has its title in a row of its own.
+  std::string title_within(const Row& first_field) const {
+    static const RE2 kTitle(
+        R"((?i)\b(?:record|header|traill?er|footer|segment)(?: layout| format)?(?:\W*$| \(| [-–] )|^(?:record type \S|registro ))");
+    if (&first_field == &section_.rows.front() || section_.is_aligned) return "";
+    const Row& above = *std::prev(&first_field);
+    const std::string text(strip(join(above.cells, " ")));
+    return count_filled(above) == 1 && RE2::PartialMatch(text, kTitle) ? text : "";
+  }
+
   // A name alone, just above another table, is that table's title.
   static void forget_title(std::vector<const Row*>& rows) {
     if (!rows.empty() && count_filled(*rows.front()) == 1) rows.clear();
@@ -128,10 +149,15 @@ class SectionReader {
     const std::optional<int64_t> cursor = std::exchange(cursor_, std::nullopt);
     std::vector<const Row*> doubtful = std::exchange(doubtful_, {});
     const Row* unconfirmed = std::exchange(unconfirmed_, nullptr);
-    const bool is_end_certain = read_extent(columns_, row, cursor, field);
-    if (!continues_table(field)) {
+    read_extent(columns_, row, cursor, field);
+    const std::string_view group = row[columns_.group];
+    const std::string title = title_within(row);
+    if (!title.empty() && !doubtful.empty() && doubtful.back() == std::prev(&row)) doubtful.pop_back();
+    if (!continues_table(field) || (!group.empty() && group != tables_.back().title) ||
+        (!title.empty() && !field.start)) {
       if (has_table_) forget_title(doubtful);
       open_table(has_table_ ? row.line : section_.headings.line);
+      tables_.back().title = group.empty() ? title : group;
     } else if (unconfirmed != nullptr && field.start != cursor) {
       throw columns_.unplaced(*unconfirmed);
     }
@@ -145,7 +171,7 @@ class SectionReader {
     check_rounding(row, field, cursor);
     if (columns_.start != kNone && row[columns_.start].empty() && row[columns_.end].empty())
       unconfirmed_ = &row;
-    if (is_end_certain) cursor_ = field.end();
+    if (field.certainty != Certainty::Doubtful) cursor_ = field.end();
     sum_of_lengths_ += field.length.value_or(0);
     sum_of_starts_ += field.start.value_or(0);
     after_break_ = in_prose_ = false;
@@ -196,7 +222,9 @@ class SectionReader {
     const std::vector<FieldRow>& fields = tables_.back().fields;
     if (fields.empty() || columns_.record_type != kNone) return true;
     if (!has_table_) return field.start > fields.back().start;
-    const bool has_first_name = field.name == fields.front().name && !is_filler(field.name);
+    const bool has_first_name = (field.name == fields.front().name && !is_filler(field.name)) ||
+                                (field.start && field.start == fields.front().start &&
+                                 field.length == fields.front().length && fields.size() > 2);
     if (!field.start) return !(after_break_ && has_first_name);
     return field.start >= fields.back().start ||
            !(has_first_name || (after_break_ && field.start == fields.front().start));
@@ -224,6 +252,9 @@ class SectionReader {
     if (row.cells.empty() || is_total(row)) return false;
     if (columns_.start == kNone && columns_.end == kNone && columns_.length == kNone)
       return section_.has_pictures && (columns_.has_picture(row) || !content(row[columns_.type]).empty());
+    if (has_open_end(columns_, row) && !columns_.name_in(row).empty() &&
+        (!section_.is_aligned || !after_break_))
+      return true;
     const PlaceCells cells(columns_, row);
     if (section_.is_aligned) return is_aligned_field(row, cells);
     return cells.numbers > 0 || (cells.garbled > 0 && count_filled(row) > 1);
@@ -283,6 +314,8 @@ class SectionReader {
     if (columns_.names.empty() && field.name.empty() && !content(row[columns_.type]).empty()) {
       invalid(row.line, "the field has a type but no name", kNamesHint);
     }
+    if (columns_.unknown_decimals != kNone)
+      throw columns_.unmapped(columns_.unknown_decimals, "decimals", R"("decimals")");
     if (const auto decimals = columns_.number(row, columns_.decimals, 0)) field.decimals = decimals;
     if (const std::string_view factor = content(row[columns_.factor]);
         !factor.empty() && number_in(factor) != 1) {
@@ -347,9 +380,13 @@ size_t FieldRow::weight() const {
 bool is_filler(std::string_view name) {
   static const RE2 kFiller(
       "(?:fill|filler|blanks?|spaces?|spare|unused|not_used|padding|reserved|reserve|brancos?|"
+      "cr_?lf|carriage_return|(?:carriage_return_)?line_?feed|eol|end_of_(?:line|record)|"
       "(?:zone_)?réservée?|reservado|riservato|uso_futuro|"
       "(?:reserved_)?(?:for_)?future_(?:use|expansion))(?:_?\\d+)?|");
-  return RE2::FullMatch(plain_name(name), kFiller);
+  // As in "Rest of the record: blanks".
+  static const RE2 kHoldsNothing(R"((?i)(?:complemento|uso|rest)\b[^:]*: (?:blanks|spaces|brancos)\.?)");
+  return RE2::FullMatch(plain_name(name), kFiller) ||
+         RE2::FullMatch({name.data(), name.size()}, kHoldsNothing);
 }
 
 std::vector<FieldTable> find_tables(std::string_view source, const Vocabulary& vocabulary) {
@@ -367,17 +404,17 @@ std::vector<FieldTable> find_tables(std::string_view source, const Vocabulary& v
     const bool repeats_headings = !tables.empty() && sections[i].roles == sections[i - 1].roles &&
                                   !(follows_common && announces_record_type(title));
     follows_common |= announces_common_fields(title);
-    Columns columns(sections[i]);
+    Columns columns(sections[i], titles.origin_over(sections[i].headings.line, last_row));
     // A page of a table of ranges may happen to have only fields of one position.
     had_ranges = columns.has_ranges = columns.has_ranges || (repeats_headings && had_ranges);
     unplaced =
         SectionReader(sections[i], columns, repeats_headings, unplaced, tables).run(i + 1 == sections.size());
   }
   if (unplaced) tables.back().note(*unplaced);
-  // A table with nothing but faults is about something else, if there is a better one.
-  const auto is_empty = [](const FieldTable& table) { return table.fields.empty(); };
-  if (!std::ranges::all_of(tables, is_empty)) std::erase_if(tables, is_empty);
+  // Such a table is about something else, if there is a better one.
+  if (!std::ranges::all_of(tables, places_nothing)) std::erase_if(tables, places_nothing);
   titles.add_to(tables);
+  add_definitions(source, tables);
   WorkLimit work;
   for (FieldTable& table : tables) {
     drop_line_marks(table.fields);

@@ -9,6 +9,13 @@
 
 namespace fixedwidth::importing {
 
+// How far a row's own numbers vouch for the place of its field.
+enum class Certainty {
+  Doubtful,  // they contradict each other, which a filler may get away with
+  Stated,
+  Confirmed,  // a start, an end and a length agree
+};
+
 // A row of a layout table that describes a field.
 struct FieldRow {
   size_t line = 0;
@@ -27,6 +34,8 @@ struct FieldRow {
   std::string value{};
   std::string example{};
   size_t ellipsis_line = 0;  // of the row of dots just above it
+  Certainty certainty = Certainty::Stated;
+  bool runs_to_end = false;  // of the record, so that it has no length
 
   // The position after the field.
   std::optional<int64_t> end() const {

@@ -47,6 +47,14 @@ Cells in_order(const std::vector<Role>& roles, std::vector<Phrase> words) {
   return cells;
 }
 
+// A name may have run on from the word before it, which stands under a heading of no meaning.
+void recover_name(const std::vector<Role>& roles, Cells& cells) {
+  static const RE2 kRunOn(R"((\S+(?: \d+)?) (\pL.*))");
+  const size_t name = std::ranges::find_if(roles, names_fields) - roles.begin();
+  if (name == 0 || name == roles.size() || roles[name - 1] != Role::Unknown || !cells[name].empty()) return;
+  RE2::FullMatch(std::string(cells[name - 1]), kRunOn, &cells[name - 1], &cells[name]);
+}
+
 bool is_last_or_padded(const std::vector<Phrase>& words, size_t i) {
   return i + 1 == words.size() || words[i + 1].from > words[i].to + 1;
 }
@@ -230,6 +238,7 @@ Cells HeadingRow::take_row(std::string_view& text) const {
   if (separator != kAligned) return take_separated(text, separator);
   const std::vector<Phrase> words = words_of(take_line(text));
   Cells cells = align(words, phrases);
+  if (has_positions(cells)) recover_name(roles, cells);
   if (has_positions(cells) || words.empty() || words.front().from > phrases.front().to) return cells;
   Cells ordered = in_order(roles, words);
   return has_positions(ordered) ? ordered : cells;
@@ -242,11 +251,32 @@ bool HeadingRow::has_positions(const Cells& cells) const {
   return true;
 }
 
+HeadingRow blank_headings(std::string_view text, char separator) {
+  HeadingRow heading{separator};
+  if (separator != kAligned) heading.phrases.resize(take_separated(text, separator).size());
+  bool after_number = true;
+  for (const Phrase& word : words_of(separator == kAligned ? take_line(text) : "")) {
+    const bool is_number = range_in(word.text).has_value();
+    if (is_number || std::exchange(after_number, false) || word.from > heading.phrases.back().to + 1)
+      heading.phrases.push_back({"", word.from});
+    heading.phrases.back().to = word.to;
+    after_number = is_number;
+  }
+  heading.phrases.resize(std::min(heading.phrases.size(), kMostHeadings));
+  heading.roles.resize(heading.phrases.size());
+  return heading;
+}
+
 HeadingRow take_headings(std::string_view& text, char separator, const Vocabulary& vocabulary) {
   HeadingRow heading = take_one_row(text, separator, vocabulary);
   if (heading.known() == 0) return heading;
   std::string_view below = text;
-  if (const HeadingRow second = take_one_row(below, separator, vocabulary); is_lower_half(second, heading)) {
+  HeadingRow second = take_one_row(below, separator, vocabulary);
+  // Where other columns have three tiers of headings, the middle one is empty for these.
+  if (separator != kAligned && second.known() == 0 && !second.phrases.empty() &&
+      second.phrases.front().text.empty() && !has_number_among(second.phrases))
+    second = take_one_row(below, separator, vocabulary);
+  if (is_lower_half(second, heading)) {
     heading = stack(heading, second, vocabulary);
     text = below;
   }

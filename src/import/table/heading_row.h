@@ -27,6 +27,9 @@ struct HeadingRow {
   bool has_positions(const Cells& cells) const;
 };
 
+// Blank headings for a table that has none, which starts `text`.
+HeadingRow blank_headings(std::string_view text, char separator);
+
 // Reads the start of `text` as headings, which may take two rows or be written downwards.
 HeadingRow take_headings(std::string_view& text, char separator, const Vocabulary& vocabulary);
 

@@ -40,20 +40,21 @@ constexpr Spelling kSpellings[] = {
      "~(col|column|byte|char|character|tape)(positions?|pos|locations?|numbers|nos)|位置|위치"},
     {Role::Start, "start",
      "~(@~)?(start|starts|starting|begin|begins|beginning|beg|from|first|offset|initial|inicial|inicio|ini|"
-     "comienzo|inizio|debut|von|desde|anfang|beginn|van)(at)?~(@~)*|intpos|開始位置|起始位置"},
+     "comienzo|inizio|debut|von|desde|anfang|beginn|van)(at)?~(@~)*|intpos|開始位置|起始位置|開始|起始"},
     {Role::End, "end",
      "~(@~)?(end|ends|ending|to|thru|through|last|stop|final|fin|fine|fim|bis|ende|hasta|tot)(at)?~(@~)*|"
-     "終了位置"},
+     "ate|終了位置|終了|结束位置|結束位置"},
     {Role::Length, "length",
      "~(@~)?(length|len|lng|lgth|lngth|width|size|tamanho|tam|tamano|longitud|longueur|taille|lange|laenge|"
      "lunghezza|lengte|long)~(@~)?|(number|num|no)(of)?(bytes|chars|characters|positions|digits)|feldlange|"
-     "桁数|"
-     "长度|長さ|길이"},
-    {Role::PositionOrLength, "", "bytes?|chars?|characters?|桁"},
+     "qtd|"
+     "桁数|バイト数|长度|長度|長さ|길이"},
+    {Role::PositionOrLength, "", "bytes?|chars?|characters?|桁|バイト"},
     {Role::Decimals, "decimals",
      "~(implied|assumed)?(decimals?|dec|decs|dp)(places?|digits|positions?)?|scale|(casas)?decimais|"
      "decimales|"
      "nachkommastellen"},
+    {Role::Precision, "", "precision|prec|precisao|precisione"},
     {Role::Type, "type",
      "~(column|col|sas|storage)?(type|typ|tipo|class)~(dados?|datos?)?|an|charnum|datentyp"},
     {Role::Format, "format",

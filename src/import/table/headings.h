@@ -23,6 +23,7 @@ enum class Role {
   Type,
   Format,
   Decimals,
+  Precision,  // the decimals, or all the digits
   Factor,
   Repeat,
   NullMarker,
@@ -44,6 +45,7 @@ class Vocabulary {
   static Vocabulary of_csvkit();
 
   Role role_of(std::string_view heading) const;
+  bool knows_usual() const { return knows_usual_; }
 
  private:
   std::map<std::string, Role> exact_;

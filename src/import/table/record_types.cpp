@@ -35,14 +35,6 @@ struct CodePattern : RE2 {
   }
 };
 
-bool names_record_type(const std::string& name) {
-  static const RE2 kType(
-      R"((?:\w+_)?(?:rec|record|row|line|segment)_?(?:type|typ|kind|id|code|identifier|indicator|identity))"
-      R"((?:_\w+)?|type(?:_of_record)?|kind|record|tipo|satzart|(?:code|type)_(?:d_?)?enregistrement|)"
-      R"((?:tipo|c[oó]d|ident)[^_]*_(?:d[eo]l?_)?(?:reg|registro)(?:_.*)?)");
-  return RE2::FullMatch(name, kType);
-}
-
 // The code, if the texts state exactly one, and it fits the field.
 std::string only_code(const CodePattern& pattern, const std::vector<std::string>& texts, int64_t length) {
   static const CodePattern kChoice(R"((?:['"`”’]|\b[A-Z0-9]{1,4}) ?(?:/|,? (?:or|ou) ) ?(?:Q|C))");
@@ -56,7 +48,8 @@ std::string only_code(const CodePattern& pattern, const std::vector<std::string>
 
 std::vector<std::string> remarks_on(const FieldRow& row) {
   std::vector<std::string> remarks = row.notes;
-  remarks.push_back(row.description);
+  remarks.push_back(row.description + row.continuation);
+  if (row.name != row.description) remarks.push_back(row.name);
   remarks.insert(remarks.end(), row.formats.begin(), row.formats.end());
   return remarks;
 }
@@ -66,7 +59,7 @@ std::string constant_of(const FieldRow& row, int64_t length) {
   static const CodePattern kWhole(R"(^(?:Q|C)\.?$)");
   static const CodePattern kQuoted(R"(^Q(?:\.?$| (?i:generated|fixed|constant)))");
   static const CodePattern kStated(
-      R"((?i:\b(?:(?:always|constante?|literal|fixed|fixo|fijo|must be|set to|hard-?coded|value)[ :=]*)+))"
+      R"((?i:\b(?:(?:always|constante?|literal|fixed|fixo|fijo|must be|set to|hard-?coded|value|sempre|siempre|toujours|immer|contains)[ :=]*)+))"
       R"((?:Q|C(?:$|[.,;)]| [-–(=]| for\b)))");
   // A codebook gives a constant as a range of one value, as in (2:2).
   const std::optional<Range> range = range_in(row.value);
@@ -83,7 +76,7 @@ std::string constant_of(const FieldRow& row, int64_t length) {
 // A field that is named for the record type needs no such word: "H = header" is enough, and so is its title.
 std::string type_code_of(const FieldRow& row, const std::string& title, int64_t length) {
   static const CodePattern kQuoted("Q");
-  static const CodePattern kExplained(R"((?:^|[,;.] )C(?:\.?$| ?[=(:,]| [-–—] | for ))");
+  static const CodePattern kExplained(R"((?:^|[,;.:] )C(?:\.?$| ?[=(:,]| [-–—] | for ))");
   // A single digit in front is the number of a chapter.
   static const CodePattern kLeading(R"(^([A-Z][A-Z0-9]*|\d\d+)(?: [-–—] |: | (?i:.*record)))");
   static const CodePattern kTitled(R"((?i:type|tipo|code)[ :=]*C|\(C\))");
@@ -95,6 +88,20 @@ std::string type_code_of(const FieldRow& row, const std::string& title, int64_t 
     if (!code.empty()) return code;
   }
   return "";
+}
+
+// One layout may serve several codes, as in "D1 or D2".
+std::vector<std::string> listed_codes(const FieldRow& row, int64_t length) {
+  static const CodePattern kQuoted("Q");
+  static const CodePattern kListed(R"(C(?:$|[,/.]| ?=| (?:[-–—/]|or|ou|for|when|if) ))");
+  std::vector<std::string> cells = remarks_on(row);
+  for (const CodePattern* pattern : {&kQuoted, &kListed}) {
+    std::set<std::string> codes;
+    for (const std::string& cell : cells) pattern->collect(cell, codes);
+    std::erase_if(codes, [&](const std::string& code) { return std::ssize(code) != length; });
+    if (codes.size() > 1) return {codes.begin(), codes.end()};
+  }
+  return {};
 }
 
 // As in "Record 04" and "Records 01 / 07". A single digit could merely count the records.
@@ -131,7 +138,8 @@ void add_first_test(TableRecord& record) {
   if (!code.empty()) {
     add_test(record, field, {code});
   } else if (named != columns.end()) {
-    add_test(record, field, numbers_in_title(record.title, length));
+    std::vector<std::string> codes = numbers_in_title(record.title, length);
+    add_test(record, field, codes.empty() ? listed_codes(row, length) : std::move(codes));
   }
 }
 
@@ -164,8 +172,9 @@ bool add_second_tests(const Group& group) {
 // names, and it gives no other code, and no other meaning to a number or a date.
 bool repeats(const TableRecord& later, const TableRecord& type) {
   const std::vector<DraftColumn>& columns = later.draft.columns;
-  if (type.draft.when.empty() || columns.size() != type.draft.columns.size()) return false;
-  if (!later.draft.when.empty() && later.draft.when.front().values != type.draft.when.front().values)
+  if (columns.size() != type.draft.columns.size()) return false;
+  if (!later.draft.when.empty() &&
+      (type.draft.when.empty() || later.draft.when.front().values != type.draft.when.front().values))
     return false;
   size_t same_names = 0;
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -199,6 +208,14 @@ bool codes_are_distinct(const Group& records) {
 
 }  // namespace
 
+bool names_record_type(const std::string& plain_name) {
+  static const RE2 kType(
+      R"((?:\w+_)?(?:rec|record|row|line|segment)_?(?:type|typ|kind|id|code|identifier|indicator|identity))"
+      R"((?:_\w+)?|type(?:_of_record)?|kind|record|tipo|satzart|(?:code|type)_(?:d_?)?enregistrement|)"
+      R"((?:tipo|c[oó]d|ident)[^_]*_(?:d[eo]l?_)?(?:reg|registro)(?:_.*)?)");
+  return RE2::FullMatch(plain_name, kType);
+}
+
 bool add_type_tests(std::vector<TableRecord>& records) {
   // Each table is compared with those before it, so this is done only while there are few types.
   constexpr size_t kMostSummarised = 10;
@@ -207,8 +224,9 @@ bool add_type_tests(std::vector<TableRecord>& records) {
   for (TableRecord& record : records) {
     add_first_test(record);
     const bool is_summary =
-        types.size() <= kMostSummarised &&
-        std::ranges::any_of(types, [&](const TableRecord* type) { return repeats(record, *type); });
+        types.size() <= kMostSummarised && std::ranges::any_of(types, [&](const TableRecord* type) {
+          return !type->draft.when.empty() && repeats(record, *type);
+        });
     (is_summary ? summaries : types).push_back(&record);
   }
   // Beside one type alone, a table with the same fields is more likely to be a second type.
@@ -217,8 +235,17 @@ bool add_type_tests(std::vector<TableRecord>& records) {
   return true;
 }
 
+bool are_one_layout(const std::vector<TableRecord>& records) {
+  const TableRecord& first = records.front();
+  return std::ranges::none_of(first.draft.columns, names_record_type, &DraftColumn::name) &&
+         std::ranges::all_of(records, [&](const TableRecord& record) {
+           return record.draft.when.empty() && repeats(record, first) && repeats(first, record);
+         });
+}
+
 std::string name_of(const TableRecord& record) {
-  static const RE2 kExtra(R"((?i)^\d+[.\d]*\.\d* |(?: [-–—] |[(,:]).*|\b(?:records?|layout|format)\b)");
+  static const RE2 kExtra(
+      R"((?i)^\d+[.\d]*\.\d* |^record(?: name| type)?: |(?: [-–—] |[(,:]).*|\b(?:records?|layout|format)\b)");
   constexpr int64_t kMostWords = 8;
   std::string title = record.title;
   RE2::GlobalReplace(&title, kExtra, "");

@@ -20,6 +20,32 @@ std::optional<int64_t> count_matching(const std::string& prose, const RE2& patte
   return is_digit(count[0]) ? std::stoll(count) : std::ranges::find(kWords, count) - kWords + 1;
 }
 
+// "Divided by 100" could say what was done to the value before it was written, but an order cannot.
+std::optional<int64_t> decimals_by_divisor(const std::string& prose) {
+  static const RE2 kDivide(
+      R"(\b(?:divide|dividir|diviser)(?: (?:it|this|the value))? (?:by|por|par) 1(0{1,9}|0{0,2},000)(?:$|[^\d,]|, ))");
+  std::string zeros;
+  if (!RE2::PartialMatch(prose, kDivide, &zeros)) return std::nullopt;
+  return std::ranges::count(zeros, '0');
+}
+
+// As in "001250 = 12.50" and "$12.50 is written as 001250", where the digits fill the field.
+std::optional<int64_t> decimals_by_example(const std::string& prose, int64_t length) {
+  static const RE2 kAmount(R"((\d[\d,]*)\.(\d+))");
+  static const RE2 kWholeNumber(R"((?:^|[^\d.,])(\d{3,})(?:$|[^\d.,]|[.,](?:\D|$)))");
+  static const RE2 kPadding("^[0,]+|,");
+  std::string whole;
+  std::string fraction;
+  std::string written;
+  if (!RE2::PartialMatch(prose, kAmount, &whole, &fraction) ||
+      !RE2::PartialMatch(prose, kWholeNumber, &written) || std::ssize(written) != length)
+    return std::nullopt;
+  std::string meant = whole + fraction;
+  RE2::GlobalReplace(&meant, kPadding, "");
+  RE2::GlobalReplace(&written, kPadding, "");
+  return !meant.empty() && meant == written ? std::optional(std::ssize(fraction)) : std::nullopt;
+}
+
 }  // namespace
 
 std::string with_standard_pictures(std::string text) {
@@ -33,10 +59,11 @@ std::string with_standard_pictures(std::string text) {
 std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length) {
   static const RE2 kPicture(R"(\bs?9[9()\d]*v(?:9\((\d{1,2})\)|(9+))|\$\$(c+\b|¢+))");
   static const RE2 kBothParts(
-      concat(R"(\b(\d{1,2}) \pL+(?:,| and| e| y| et| \+) (\d{1,2}) )", kDecimalsWord));
+      concat(R"(\b(\d{1,2})(?: \pL+(?:,| and| e| y| et| \+) | ?\+ ?)(\d{1,2}) )", kDecimalsWord));
   static const RE2 kLastDigits(
-      concat("(?:last|rightmost) ", kCountOfDecimals,
+      concat("(?:last|right-?most) ", kCountOfDecimals,
              " (?:digits |positions )?(?:are|represent) (?:the )?(?:decimal|cents)"));
+  static const RE2 kCents("implied cents|dollars and cents");
   std::string count;
   std::string nines;
   std::string cents;
@@ -47,6 +74,9 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
   int64_t decimals = 0;
   if (RE2::PartialMatch(prose, kBothParts, &whole, &decimals) && whole + decimals == length) return decimals;
   if (const auto last = count_matching(prose, kLastDigits)) return last;
+  if (const auto divided = decimals_by_divisor(prose)) return divided;
+  if (const auto shown = decimals_by_example(prose, length)) return shown;
+  if (RE2::PartialMatch(prose, kCents)) return 2;
   return says_point_is_implied(prose) ? mentioned_decimals(prose) : std::nullopt;
 }
 

@@ -6,16 +6,19 @@
 
 #include "import/source.h"
 #include "import/table/heading_row.h"
+#include "import/table/inferred_roles.h"
 #include "import/table/shared_rows.h"
 #include "import/table/spreadsheet.h"
 
 namespace fixedwidth::importing {
 namespace {
 
-constexpr std::string_view kSeparators = "\t|;, ";
+constexpr std::string_view kSeparators = "\t|;, :~^";
 constexpr int64_t kMostLines = 200'000;
 constexpr size_t kLongestHeadingRow = 4000;
 constexpr size_t kRowsBeforeFirstField = 12;
+constexpr size_t kLinesTried = 300;
+constexpr size_t kRowsTried = 20;
 
 // Whether an empty line or a title is followed by a row with no number, and that by a rule. Whatever that
 // table is about, the one before it has ended.
@@ -27,18 +30,78 @@ bool starts_markdown_table(std::string_view text) {
   return RE2::FullMatch({rule.data(), rule.size()}, kRule) && !has_number(take_separated(heading, '|'));
 }
 
+// A table that is known by its numbers alone.
+struct InferredTable {
+  std::string_view first_line;  // its headings, or else its first field
+  size_t heading_size = 0;
+  HeadingRow heading;
+};
+
+// Bands of ages follow each other too, so ranges with nothing beside them must count from 1.
+bool starts_at_origin(const Section& section) {
+  const auto start = std::ranges::find_if(section.roles, [](Role role) {
+    return role == Role::Start || role == Role::Position || role == Role::PositionOrLength;
+  });
+  const std::optional<Range> first = range_in(section.rows.front()[start - section.roles.begin()]);
+  return first && (first->first == 1 ||
+                   (first->first == 0 && std::ranges::count_if(section.roles, places_fields) > 1));
+}
+
+std::optional<InferredTable> infer_table_at(std::string_view text, char separator,
+                                            const Vocabulary& vocabulary) {
+  std::string_view rows = text;
+  InferredTable table{take_line(rows), 0, blank_headings(text, separator)};
+  if (table.first_line.size() > kLongestHeadingRow || table.heading.roles.size() < 2) return std::nullopt;
+  if (rows = text; has_number(table.heading.take_row(rows))) {
+    rows = text;
+  } else {
+    table.heading = take_headings(rows = text, separator, vocabulary);
+  }
+  table.heading_size = text.size() - rows.size();
+  Section trial{{}, table.heading.roles};
+  while (trial.rows.size() < kRowsTried && !rows.empty()) {
+    Cells cells = table.heading.take_row(rows);
+    // Only a rule may stand between the headings and the first field.
+    if (trial.rows.empty() && !has_number(cells)) {
+      if (!std::ranges::all_of(cells, [](auto& cell) { return content(cell).empty(); })) return std::nullopt;
+    } else {
+      trial.rows.push_back({0, std::move(cells)});
+    }
+  }
+  if (!infer_places(trial) || !starts_at_origin(trial)) return std::nullopt;
+  table.heading.roles = trial.roles;
+  return table;
+}
+
+std::optional<InferredTable> infer_table(std::string_view text, const Vocabulary& vocabulary) {
+  for (size_t line = 0; line < kLinesTried && !text.empty(); ++line, take_line(text)) {
+    for (const char separator : kSeparators) {
+      if (auto table = infer_table_at(text.substr(0, kRowsTried * kLongestHeadingRow), separator, vocabulary))
+        return table;
+    }
+  }
+  return std::nullopt;
+}
+
 class SectionFinder {
  public:
-  SectionFinder(std::string_view source, const Vocabulary& vocabulary)
-      : rest_(source), vocabulary_(vocabulary) {}
+  SectionFinder(std::string_view source, const Vocabulary& vocabulary,
+                std::optional<InferredTable> inferred = {})
+      : rest_(source), vocabulary_(vocabulary), inferred_(std::move(inferred)) {}
 
   std::vector<Section> run() {
     while (!rest_.empty()) {
       std::string_view after = rest_;
+      if (inferred_ && std::string_view(take_line(after)) == inferred_->first_line) {
+        open_section(inferred_->heading);
+        line_ += std::ranges::count(rest_.substr(0, inferred_->heading_size), '\n');
+        rest_.remove_prefix(std::min(inferred_->heading_size, rest_.size()));
+      }
+      after = rest_;
       Cells cells = is_open_ ? heading_.take_row(after) : Cells();
       if (!is_open_) take_line(after);
       if (has_number(cells) || !start_section(after)) add_row(std::move(cells));
-      if (is_open_ && starts_markdown_table(rest_)) is_open_ = false;
+      if (is_open_ && (rest_.starts_with("```") || starts_markdown_table(rest_))) is_open_ = false;
       line_ += std::count(rest_.data(), after.data(), '\n');
       rest_ = after;
     }
@@ -46,6 +109,7 @@ class SectionFinder {
     for (Section& section : sections_) {
       split_shared_rows(section, work);
       restore_numbers(section);
+      infer_places(section);
     }
     return std::move(sections_);
   }
@@ -103,6 +167,16 @@ class SectionFinder {
     return (is_lesser || count_placed_rows(heading, text) == 0) && count_placed_rows(heading_, text) > 0;
   }
 
+  void open_section(HeadingRow heading) {
+    Section& section = sections_.emplace_back(Section{{line_, {}}, heading.roles});
+    for (const Phrase& phrase : heading.phrases) section.headings.cells.push_back(phrase.text);
+    section.has_pictures = heading.has_pictures;
+    section.is_inferred = inferred_.has_value();
+    section.is_aligned = heading.separator == kAligned;
+    heading_ = std::move(heading);
+    is_open_ = true;
+  }
+
   bool start_section(std::string_view& after) {
     const std::string_view line = rest_.substr(0, rest_.find('\n'));
     if (line.size() > kLongestHeadingRow) return false;
@@ -118,12 +192,7 @@ class SectionFinder {
       HeadingRow heading = take_headings(text, separator, vocabulary_);
       if (!heading.is_enough() || !(heading.has_pictures || leads_to_fields(heading, text))) continue;
       if (is_prose(heading, text) || (separator == '\t' && tabs_only_align(line))) continue;
-      Section& section = sections_.emplace_back(Section{{line_, {}}, heading.roles});
-      for (const Phrase& phrase : heading.phrases) section.headings.cells.push_back(phrase.text);
-      section.has_pictures = heading.has_pictures;
-      section.is_aligned = separator == kAligned;
-      heading_ = std::move(heading);
-      is_open_ = true;
+      open_section(std::move(heading));
       after = text;
       return true;
     }
@@ -132,6 +201,7 @@ class SectionFinder {
 
   std::string_view rest_;
   const Vocabulary& vocabulary_;
+  const std::optional<InferredTable> inferred_;
   size_t line_ = 1;
   HeadingRow heading_;
   bool is_open_ = false;  // rows belong to the last section
@@ -143,7 +213,10 @@ class SectionFinder {
 std::vector<Section> find_sections(std::string_view source, const Vocabulary& vocabulary) {
   if (std::ranges::count(source, '\n') > kMostLines)
     too_large(kMostLines + 1, concat("the document has more lines than the limit of ", kMostLines));
-  return SectionFinder(source, vocabulary).run();
+  std::vector<Section> sections = SectionFinder(source, vocabulary).run();
+  if (!sections.empty() || !vocabulary.knows_usual()) return sections;
+  std::optional<InferredTable> inferred = infer_table(source, vocabulary);
+  return inferred ? SectionFinder(source, vocabulary, std::move(inferred)).run() : sections;
 }
 
 }  // namespace fixedwidth::importing

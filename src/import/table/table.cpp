@@ -5,81 +5,15 @@
 
 #include "import/names.h"
 #include "import/readers.h"
+#include "import/table/cells.h"
 #include "import/table/common_fields.h"
+#include "import/table/header_trailer.h"
 #include "import/table/record_types.h"
-#include "import/table/types.h"
 
 namespace fixedwidth::importing {
 namespace {
 
 using Rows = std::vector<const FieldRow*>;
-
-void read_column(const FieldRow& row, DraftColumn& column, DistinctNames& names, const Answers& answers) {
-  const std::string name = plain_name(row.name.empty() ? row.description : row.name);
-  if (!is_filler(name)) column.name = names.add(name);
-  column.description = row.description;
-  const bool is_overridden =
-      std::ranges::any_of(std::array{"type", "format", "decimals", "picture"},
-                          [&](const char* key) { return answers.column_has(column.name, key); });
-  try {
-    if (!column.name.empty() || column.length == 0) read_type(row, column);
-  } catch (const LayoutError&) {
-    if (!is_overridden || !row.length) throw;
-    column.keys.clear();
-  }
-  if (column.length == 0) {
-    invalid(row.line, concat(quote(row.name), " has no length"),
-            R"(If the table has a column for it, map its heading under "headings" in the overrides.)");
-  }
-  if (column.name.empty()) {
-    column = {row.line, "", column.start, column.length * row.repeat};
-    return;
-  }
-  if (row.repeat > 1) column.keys["repeat"] = row.repeat;
-  if (!row.null_marker.empty()) column.keys["null_if"] = std::vector{row.null_marker};
-}
-
-// A field may lie within another, as a year does within a date. To share only a part is a slip.
-void check_overlaps(const std::vector<DraftColumn>& columns) {
-  std::vector<const DraftColumn*> sorted;
-  sorted.reserve(columns.size());
-  for (const DraftColumn& column : columns) sorted.push_back(&column);
-  std::ranges::stable_sort(sorted, {},
-                           [](auto* column) { return std::pair(column->start, -column->length); });
-  std::vector<const DraftColumn*> open;
-  for (const DraftColumn* column : sorted) {
-    while (!open.empty() && open.back()->end() <= column->start) open.pop_back();
-    if (!open.empty() && open.back()->end() < column->end()) {
-      invalid(
-          column->source_line,
-          concat("the field starts at ", column->start, ", within the one on line ", open.back()->source_line,
-                 ", and ends after it"),
-          "The end is the last position of a field. If the rows describe several kinds of record, give the "
-          "table a column \"record type\".");
-    }
-    open.push_back(column);
-  }
-}
-
-// A fault waits until the record is known to be wanted.
-void add_columns(TableRecord& record, int64_t origin, const Answers& answers) {
-  const auto attempt = [&](auto step) {
-    try {
-      step();
-    } catch (const LayoutError& fault) {
-      if (!record.fault) record.fault = fault;
-    }
-  };
-  DistinctNames names;
-  int64_t cursor = origin;
-  for (const FieldRow* row : record.rows) {
-    DraftColumn& column = record.draft.columns.emplace_back(
-        DraftColumn{row->line, "", row->start.value_or(cursor), row->length.value_or(0)});
-    attempt([&] { read_column(*row, column, names, answers); });
-    cursor = column.start + column.length * (column.name.empty() ? 1 : row->repeat);
-  }
-  attempt([&] { check_overlaps(record.draft.columns); });
-}
 
 // One for each value in the column for the record type.
 std::vector<TableRecord> records_within(const FieldTable& table) {
@@ -158,6 +92,18 @@ Draft draft_of(std::vector<TableRecord> records, std::optional<int64_t> origin, 
   return draft;
 }
 
+// Nothing unless the records are the parts of one file.
+std::optional<Draft> draft_of_all(std::vector<TableRecord>& records, bool are_types,
+                                  std::optional<int64_t> origin, const Answers& answers) {
+  if (are_types || answers.has("records") || make_detail_the_default(records))
+    return draft_of(std::move(records), origin, answers);
+  std::optional<DraftKeys> skips = skip_header_and_trailer(records);
+  if (!skips) return std::nullopt;
+  Draft draft = draft_of(std::move(records), origin, answers);
+  draft.keys.merge(*skips);
+  return draft;
+}
+
 size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<TableRecord>& records,
                     Answers& answers) {
   try {
@@ -176,7 +122,8 @@ size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<Tab
 }  // namespace
 
 Draft read_table(std::string_view source, Answers& answers) {
-  std::vector<FieldTable> tables = find_tables(source, Vocabulary::usual(answers.take_headings()));
+  std::vector<FieldTable> tables =
+      find_tables(without_box_lines(source), Vocabulary::usual(answers.take_headings()));
   if (tables.empty()) {
     invalid(
         1, "no row has headings for the names of fields and for their positions or lengths",
@@ -187,10 +134,13 @@ Draft read_table(std::string_view source, Answers& answers) {
   std::optional<int64_t> origin = given_origin ? given_origin : tables.front().origin;
   std::vector<TableRecord> each = record_for_each(tables);
   const bool are_types = tables.size() > 1 && fill_drafts(each, origin, answers);
-  if (tables.size() > 1 && !answers.has("table") && (are_types || answers.has("records")))
-    return draft_of(std::move(each), origin, answers);
+  const bool is_unchosen = tables.size() > 1 && !answers.has("table");
+  if (is_unchosen) {
+    if (std::optional<Draft> draft = draft_of_all(each, are_types, origin, answers)) return std::move(*draft);
+  }
 
-  const size_t chosen = choose_table(tables, each, answers);
+  const size_t chosen = is_unchosen && are_one_layout(each) ? 0 : choose_table(tables, each, answers);
+  std::vector<DraftTest> test = are_types ? each[chosen].draft.when : test_beside_default(each, chosen);
   const FieldTable& table = tables[chosen];
   if (table.fault) throw LayoutError(*table.fault);
   if (std::ranges::all_of(table.fields,
@@ -198,9 +148,11 @@ Draft read_table(std::string_view source, Answers& answers) {
     invalid(table.line, "no field has a name", kNamesHint);
   if (!given_origin) origin = table.origin;
   std::vector<TableRecord> records = records_within(table);
-  fill_drafts(records, origin, answers);
+  if (!fill_drafts(records, origin, answers)) {
+    if (std::optional<Draft> draft = draft_of_all(records, false, origin, answers)) return std::move(*draft);
+  }
   // One record type of a file must not be given the records of the others.
-  if (are_types && records.size() == 1) records.front().draft.when = each[chosen].draft.when;
+  if (records.size() == 1) records.front().draft.when = std::move(test);
   return draft_of(std::move(records), origin, answers);
 }
 

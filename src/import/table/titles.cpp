@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "import/table/cells.h"
+
 namespace fixedwidth::importing {
 namespace {
 
@@ -57,10 +59,14 @@ std::string Titles::over(size_t line, size_t last_row) const {
   return title_among(lines_between(lines_, last_row, line));
 }
 
+std::optional<int64_t> Titles::origin_over(size_t line, size_t last_row) const {
+  return origin_in(join(lines_between(lines_, last_row, line), " "));
+}
+
 void Titles::add_to(std::vector<FieldTable>& tables) const {
   size_t last_row = 0;
   for (FieldTable& table : tables) {
-    table.title = over(table.line, last_row);
+    if (table.title.empty()) table.title = over(table.line, last_row);
     std::erase(table.title, '*');
     add_stated_values(lines_between(lines_, last_row, table.line), table.fields);
     if (!table.fields.empty()) last_row = table.fields.back().line;

@@ -11,7 +11,9 @@ class Titles {
 
   // The title over that line, and below the last row of the table before. It is empty if there is none.
   std::string over(size_t line, size_t last_row) const;
-  // Gives each table its title, and its fields the values that are stated over it.
+  // What the same lines say that positions count from.
+  std::optional<int64_t> origin_over(size_t line, size_t last_row) const;
+  // Gives each table that has none its title, and its fields the values that are stated over it.
   void add_to(std::vector<FieldTable>& tables) const;
 
  private:

@@ -46,6 +46,10 @@ bool is_packed_usage(const std::string& cell) {
   return RE2::FullMatch(cell, kPacked);
 }
 
+void add_remark(DraftColumn& column, const std::string& remark) {
+  column.description += concat(column.description.empty() ? "" : "; ", remark);
+}
+
 // What the cells of one row have said so far.
 class TypeReader {
  public:
@@ -54,16 +58,10 @@ class TypeReader {
   void run() {
     const auto says_packed = [](const std::string& cell) { return is_packed_usage(lower(cell)); };
     is_packed_ = says_packed(row_.type) || std::ranges::any_of(row_.formats, says_packed);
-    // Beside a picture, the type may be any word that says nothing of storage.
-    const bool has_picture = std::ranges::any_of(row_.formats, is_picture);
-    if (!row_.type.empty() && !read(lower(row_.type)) && !(has_picture && read_as_remark(lower(row_.type))))
-      refuse("the type " + quote(row_.type));
-    for (const std::string& format : row_.formats) {
-      if (read(lower(format))) continue;
-      if (!read_as_remark(lower(format))) refuse("the format " + quote(format));
-      column_.description += concat(column_.description.empty() ? "" : "; ", format);
-    }
+    if (!row_.type.empty()) read_cell("the type ", row_.type);
+    for (const std::string& format : row_.formats) read_cell("the format ", format);
     if (row_.decimals > 0 || (row_.decimals && !decimals_)) set_decimals(*row_.decimals);
+    read_lone_mask();
     read_prose(
         lower(concat(row_.name, "; ", row_.description, row_.continuation, "; ", join(row_.notes, "; "))));
     if ((kind_ == Kind::Integer || kind_ == Kind::Number) && names_a_scale(lower(row_.name))) {
@@ -77,9 +75,17 @@ class TypeReader {
  private:
   [[noreturn]] void refuse(const std::string& what) const { untranslatable(row_.line, what, kHint); }
 
-  // Under "Format", vendors also list a field's codes, or describe it in words.
+  void read_cell(std::string_view what, const std::string& cell) {
+    if (read(lower(cell))) return;
+    if (!read_as_remark(lower(cell))) refuse(concat(what, quote(cell)));
+    add_remark(column_, cell);
+  }
+
+  // Vendors also list a field's codes there, or describe it in their own words. Unless those speak of storage
+  // or scale, the field is loaded as the text that it is.
   bool read_as_remark(const std::string& format) {
-    static const RE2 kNotation(R"(^[a-z]{0,2}[\d.,]+$|9\(|9v|pack|zon|bin|\bcomp\b|overp|int\d)");
+    static const RE2 kNotation(
+        R"(^(?:(?:[a-z]?|[ir]b|s[nd]|n[sd])[\d.,]+|(?:p[dk]?|zd?|bi?|fi)[\d.,]*)$|9\(|9v|pack|zoned|\bbin|\bcomp\b|overp)");
     const bool is_constant = std::ssize(format) == column_.length && std::ranges::all_of(format, is_digit);
     if (kind_ == Kind::Text || is_constant) return true;
     if (kind_ != Kind::Unstated) return read_remark(format);
@@ -168,7 +174,11 @@ class TypeReader {
     suggest_length(length);
     // One more position holds a sign of its own.
     const bool has_separate_sign = picture.has_s && !is_packed && column_.length == length + 1;
-    if (column_.length != length && !has_separate_sign) {
+    // Where the positions are certain, a miscounted picture matters only if it could hide a scale or a
+    // storage.
+    const bool is_miscounted = row_.certainty == Certainty::Confirmed && !is_packed && !picture.has_s &&
+                               (picture.kind != Picture::Kind::Number || column_.length > length);
+    if (column_.length != length && !has_separate_sign && !is_miscounted) {
       invalid(row_.line,
               concat("the picture ", quote(cell), " takes ", length, " positions, but ", quote(row_.name),
                      " has ", column_.length),
@@ -203,7 +213,7 @@ class TypeReader {
       for (const TypeWord& type : kTypeWords) {
         patterns.push_back(std::make_unique<RE2>(concat(
             R"((?:(\d{1,5}) ?)?()", type.pattern,
-            R"()(?:( ?\( ?| |-)?(\d{1,5})(?: ?[.,v] ?(\d{1,2}))?(?: ?(?:byte|char)s?)? ?\)?)?((?:[ ,;(/.:-].*)?))")));
+            R"()(?:( ?\( ?|[ /-]| - )?(\d{1,5})(?: ?[.,;v] ?(\d{1,2}))?(?: ?(?:byte|char)s?)? ?\)?)?((?:[ ,;(/.:-].*)?))")));
       }
       return patterns;
     }();
@@ -219,6 +229,9 @@ class TypeReader {
           std::stoll(width) != column_.length && width != "0") {
         return false;
       }
+      if (word.starts_with("num") && opener.ends_with('(') && decimals.empty() && width.size() == 1 &&
+          std::stoll(width) + 2 < column_.length)
+        digits_or_decimals_ = std::stoll(width);
       set_kind(kTypeWords[i].kind);
       if (!decimals.empty()) set_decimals(std::stoll(decimals));
       if (word.starts_with("packed") || word.starts_with("zoned")) {
@@ -265,6 +278,30 @@ class TypeReader {
     return decimals.has_value();
   }
 
+  // A cell that holds nothing but the mask of a whole date is the field's format, under any heading.
+  void read_lone_mask() {
+    static const RE2 kLabel(R"((?i)^formato?:? | format$|\.$)");
+    if (kind_ == Kind::Text || column_.keys.contains("format") || decimals_.value_or(0) != 0) return;
+    std::vector<std::string> cells = row_.notes;
+    cells.push_back(row_.description);
+    for (std::string& cell : cells) {
+      RE2::GlobalReplace(&cell, kLabel, "");
+      const std::optional<VendorMask> mask = parse_date_mask(lower(cell));
+      if (mask && mask->length == column_.length && mask->format.find("YY") != std::string::npos &&
+          mask->format.find("DD") != std::string::npos)
+        apply(mask);
+    }
+  }
+
+  void read_storage(const std::string& prose) {
+    static const RE2 kStorage(
+        R"((?:^|[;,(] ?)(?:signed,? )?(?:(packed(?: decimal)?|comp-3)|overpunch(?:ed)?(?: sign)?)(?:$|[;,.)]))");
+    std::string packed;
+    if (column_.keys.contains("storage") || !RE2::PartialMatch(prose, kStorage, &packed)) return;
+    column_.keys["storage"] = packed.empty() ? "zoned" : "packed";
+    set_kind(Kind::Number);
+  }
+
   // Many tables state a scale or a mask only in words.
   void read_prose(const std::string& prose) {
     if (column_.keys.contains("format")) return;
@@ -272,46 +309,69 @@ class TypeReader {
       apply(find_date_mask(prose));
       return;
     }
-    if (kind_ == Kind::Text || decimals_.value_or(0) != 0) return;
+    if (kind_ == Kind::Text) return;
+    read_storage(prose);
+    if (decimals_.value_or(0) != 0) return;
     if (const auto stated = stated_decimals(prose, column_.length)) {
       set_decimals(*stated);
       return set_kind(Kind::Number);
     }
-    // A field with no type is loaded as the text that it is, so a scale in doubt cannot make it wrong.
-    if (kind_ == Kind::Unstated || decimals_) return;
-    if (says_point_is_implied(prose)) refuse(concat("the implied decimals of ", quote(row_.name)));
-    if (mentioned_decimals(prose).value_or(0) == 0) return;
+    if (decimals_) return;
     // "2 decimal digits" in a field of 2 could be a whole number.
-    const std::optional<int64_t> remarked = remarked_decimals(prose);
-    if (!remarked || remarked >= column_.length)
+    if (const auto remarked = remarked_decimals(prose); remarked > 0 && remarked < column_.length) {
+      set_decimals(*remarked);
+      return set_kind(Kind::Number);
+    }
+    // A field with no type is loaded as the text that it is, so a scale in doubt cannot make it wrong.
+    if (kind_ == Kind::Unstated) return;
+    if (digits_or_decimals_ == 2 && prose.find("cents") != std::string::npos) return set_decimals(2);
+    if (digits_or_decimals_ != 0) refuse(concat("the type ", quote(row_.type), ", which may count decimals"));
+    if (says_point_is_implied(prose)) refuse(concat("the implied decimals of ", quote(row_.name)));
+    if (mentioned_decimals(prose).value_or(0) != 0)
       refuse(concat("the decimals that the description of ", quote(row_.name), " mentions"));
-    set_decimals(*remarked);
   }
 
   void finish() {
     if (column_.keys.contains("format")) return column_.type.clear();
     if (decimals_.value_or(0) != 0 && kind_ <= Kind::Number) return column_.set_number(*decimals_);
     switch (kind_) {
-      case Kind::Integer: column_.type = number_type(column_.length, 0); break;
+      case Kind::Integer: column_.type = row_.runs_to_end ? "numeric" : number_type(column_.length, 0); break;
       case Kind::Number: column_.set_number(); break;
-      case Kind::Date: column_.type = "date"; break;
+      // Six digits could be read in three orders.
+      case Kind::Date: column_.type = column_.length < 8 ? "text" : "date"; break;
       case Kind::Time: column_.type = "time"; break;
       case Kind::Timestamp: column_.type = "timestamp"; break;
       default: column_.type = "text";
     }
-    // Six digits could be read in three orders.
-    if (kind_ == Kind::Date && column_.length < 8) refuse("a short date with no format");
   }
 
   const FieldRow& row_;
   DraftColumn& column_;
   Kind kind_ = Kind::Unstated;
   bool is_packed_ = false;
+  int64_t digits_or_decimals_ = 0;  // the 2 of "Numeric(2)", in a much longer field
   std::optional<int64_t> decimals_;
 };
 
 }  // namespace
 
 void read_type(const FieldRow& row, DraftColumn& column) { TypeReader(row, column).run(); }
+
+bool is_text_type(const std::string& cell) {
+  static const RE2 kText(
+      concat("(?i)(?:", std::ranges::find(kTypeWords, Kind::Text, &TypeWord::kind)->pattern,
+             R"()(?: ?\(?\d+\)?)?)"));
+  return RE2::FullMatch(cell, kText);
+}
+
+void keep_short_year_as_text(DraftColumn& column) {
+  const auto found = column.keys.find("format");
+  if (found == column.keys.end() || column.keys.contains("storage")) return;
+  const std::string format = std::get<std::string>(found->second);
+  if (format.find("YY") == std::string::npos || format.find("YYYY") != std::string::npos) return;
+  column.keys.erase(found);
+  column.type = "text";
+  add_remark(column, format);
+}
 
 }  // namespace fixedwidth::importing

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "import/table/columns.h"
+
+// What a table's headings leave open, and only its rows as a whole can show.
+namespace fixedwidth::importing {
+
+// Whether each end is the position after its field, as in a program's slices.
+bool has_exclusive_ends(const Section& section, const Columns& columns);
+
+Fraction fraction_in(const Section& section, const Columns& columns);
+
+// Whether the numbers in that column are too small to count all the digits of their fields.
+bool counts_decimals(const Section& section, const Columns& columns, size_t column);
+
+// These two search the columns of unknown meaning, and return kNone if there is no such column.
+size_t find_unknown_decimals(const Section& section, const Columns& columns);
+size_t find_group(const Section& section, const Columns& columns);
+
+}  // namespace fixedwidth::importing
