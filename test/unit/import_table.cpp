@@ -45,6 +45,10 @@ ID     is the first 2 of these)",
         "|Name|Size|\n|id|2|\n|tree name|5|\n```\n|1 2|3|\n```",
         "Name,Position\nid,0\ntree,1\n\nName,Size\nid,2\ntree name,5",
         "Name,Size\nid,2\ntree name,5\n\nIn short\nName,Position\nid,1-2\ntree name,3-7",
+        "Variable   Start    End\n  Name    Column  Column    Type\nid            1       2    A\ntree name  "
+        "   3       7    A",
+        "Name,Start,Size\nid,1,2\ntree name,3,5\n,7,= Total record length",
+        "\u9805\u76ee\u540d,\u30d0\u30a4\u30c8\u6570\nid,2\ntree name,5",
         "Field,Width\nid,2\ntree name,5\nTotal,7\n"}) {
     SCOPED_TRACE(source);
     EXPECT_EQ(table(source).places(), "id 1+2, tree_name 3+5");
@@ -380,6 +384,7 @@ TEST(Table, Types) {
   for (const char* cells : {"CCYYMMDD", "Date|YYYYMMDD", "N|yyyymmdd", "Date (YYYYMMDD)", "YYMMDD8."})
     EXPECT_EQ(typed(8, cells).keys(), R"({"format": "YYYYMMDD"})"_json) << cells;
   EXPECT_EQ(table("Field,Size,Contents\nv,6,$$$$cc").keys(), cents);
+  EXPECT_EQ(typed(9, "A9").keys()["type"], "text");
   EXPECT_EQ(typed(6, "Integer").keys()["type"], "integer");
   EXPECT_EQ(typed(6, "N||Two implied decimals").keys()["decimals"], 2);
   EXPECT_EQ(typed(10, "Date||As MM/DD/YYYY").keys()["format"], "MM/DD/YYYY");
@@ -486,6 +491,36 @@ TEST(Table, AnAlignedNameMayTouchTheWordBefore) {
             "a 1+2, b 4+3, c 8+2");
 }
 
+TEST(Table, AnAlignedLengthMayTouchItsType) {
+  EXPECT_EQ(table("Just Type Length Start Name\nL    AN0002      00001 id\nL AN0005 00003 tree").places(),
+            "id 1+2, tree 3+5");
+}
+
+TEST(Table, ARowMayBeRepeatedForEachCode) {
+  EXPECT_EQ(table("Name,Start,Size,Code\na,1,1,X\na,1,1,Y\nb,1,1,\nc,2,1,\nc,3,1,").places(),
+            "a 1+1, b 1+1, c 2+1, c_2 3+1");
+}
+
+TEST(Table, ALoneRecordTypeTakesNoOthers) {
+  EXPECT_EQ(table("Name,Size,Notes\nRecord type,2,Always \"E*\"\nTree,5,").keys()["pattern"], "E\\*");
+  EXPECT_EQ(table("RT,Name,Size\nH,rectype,1\nH,tree,5").keys()["pattern"], "H");
+  EXPECT_FALSE(table("Name,Size,Notes\nRecord type,1,'D' or 'E'\nTree,5,").keys().contains("pattern"));
+}
+
+TEST(Table, CodesMayDifferInLength) {
+  const auto with = [](const char* code) {
+    return table(concat("Park\nName,PIC,Value\nMark,X(3),PRK\n\nTree\nName,PIC,Value\nMark,X(2),", code));
+  };
+  EXPECT_EQ(tests_of(with("01")), "park 1=PRK, tree 1=01");
+  EXPECT_TRUE(with("PR").fails("the second of 2 layouts"));
+}
+
+TEST(Table, APictureIsNoCode) {
+  EXPECT_EQ(tests_of(table(
+                "Park\nName,PIC\nRecord type: 1 (one),9(01)\nTree\nName,PIC\nRecord type: 2 (two),9(01)")),
+            "park 1=1, tree 1=2");
+}
+
 TEST(Table, DefinitionsBelowATableDescribeItsFields) {
   const Import import = table(
       "Variable  Columns  Type\nID        1-2      Character\nAREA      3-7      Real\n\n"
@@ -584,10 +619,11 @@ D AGE         3      6  (0:999)
 }
 
 TEST(Table, ScalesInWords) {
-  for (const char* cells : {"||Implied 2 decimals", "||2 decimals", "||Price (4+2 decimals)",
-                            "||Divide by 100.", "||In dollars and cents", "Numeric(2)||Price (cents)",
-                            "N||001250 = $12.50", "N||$1,012.50 is written as 101250", "N/6.2",
-                            "N||The last two digits are decimals", "N||Rate\n||||2 implied decimals"})
+  for (const char* cells :
+       {"||Implied 2 decimals", "||2 decimals", "||Price (4+2 decimals)", "||Divide by 100.",
+        "||In dollars and cents", "Numeric(2)||Price (cents)", "N||001250 = $12.50",
+        "N||$1,012.50 is written as 101250", "N/6.2", "||(.01) Rate", "N||The last two digits are decimals",
+        "N||Rate\n||||2 implied decimals"})
     EXPECT_EQ(typed(6, cells).keys().value("decimals", 0), 2) << cells;
   for (const char* cells :
        {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55", "N||Divide by 1024"})
@@ -658,6 +694,11 @@ TEST(Cds, Fields) {
                               "description": "Signal to noise [mag]"})"_json);
   EXPECT_EQ(import.keys(3)["null_if"], R"(["-", "--", "---"])"_json);
   EXPECT_EQ(import.keys(4)["repeat"], 2);
+}
+
+TEST(Cds, KeepsItsRulesAsATable) {
+  const Import import = cds("  1-  4 F4.1 mag  V  ?=-9.9 Magnitude\n");
+  EXPECT_EQ(table(import.source).spec(), import.spec());
 }
 
 TEST(Cds, Refusals) {

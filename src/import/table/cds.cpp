@@ -6,6 +6,7 @@
 #include "import/names.h"
 #include "import/readers.h"
 #include "import/source.h"
+#include "import/table/cds.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -115,12 +116,16 @@ class Description {
 
 }  // namespace
 
+bool has_cds_title(std::string_view text) {
+  static const RE2 kTitle(R"((?im)^[ \t]*byte-(?:by|per)-byte description)");
+  return RE2::PartialMatch({text.data(), text.size()}, kTitle);
+}
+
 Draft read_cds(std::string_view source, Answers& answers) {
-  static const RE2 kTitle(R"((?i)^\s*byte-(?:by|per)-byte description)");
   const std::vector<std::string_view> lines = split(source, '\n');
   std::vector<size_t> titles;
   for (size_t at = 0; at < lines.size(); ++at) {
-    if (RE2::PartialMatch({lines[at].data(), lines[at].size()}, kTitle)) titles.push_back(at + 1);
+    if (has_cds_title(lines[at])) titles.push_back(at + 1);
   }
   if (titles.empty()) invalid(1, R"(there is no "Byte-by-byte Description")");
   DraftRecord record;

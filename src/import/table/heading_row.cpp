@@ -55,6 +55,20 @@ void recover_name(const std::vector<Role>& roles, Cells& cells) {
   RE2::FullMatch(std::string(cells[name - 1]), kRunOn, &cells[name - 1], &cells[name]);
 }
 
+// A length may touch the type before it, as in AN0004. The result is whether one did.
+bool part_type_from_length(const std::vector<Role>& roles, std::vector<Phrase>& words) {
+  static const RE2 kTouching(R"(([A-Z]{1,2})(\d+))");
+  const size_t type = std::ranges::find(roles, Role::Type) - roles.begin();
+  Phrase letters;
+  if (type + 1 >= roles.size() || roles[type + 1] != Role::Length || type >= words.size() ||
+      !RE2::FullMatch(std::string(words[type].text), kTouching, &letters.text, &words[type].text))
+    return false;
+  letters.from = words[type].from;
+  letters.to = words[type].from += letters.text.size();
+  words.insert(words.begin() + type, letters);
+  return true;
+}
+
 bool is_last_or_padded(const std::vector<Phrase>& words, size_t i) {
   return i + 1 == words.size() || words[i + 1].from > words[i].to + 1;
 }
@@ -160,7 +174,10 @@ bool has_number_among(const std::vector<Phrase>& phrases) {
 bool is_lower_half(const HeadingRow& row, const HeadingRow& upper) {
   const size_t filled =
       std::ranges::count_if(row.phrases, [](const Phrase& phrase) { return !phrase.text.empty(); });
-  const bool is_lesser = !row.is_enough() || (upper.is_enough() && row.known() < upper.known());
+  // "Column" twice means nothing without the "Start" and "End" above.
+  const bool is_lesser =
+      !row.is_enough() || (upper.is_enough() && row.known() < upper.known()) ||
+      std::ranges::count_if(row.roles, places_fields) < std::ranges::count_if(upper.roles, places_fields);
   return 2 * row.known() > filled && is_lesser && !has_number_among(row.phrases);
 }
 
@@ -236,8 +253,9 @@ bool HeadingRow::is_enough() const {
 
 Cells HeadingRow::take_row(std::string_view& text) const {
   if (separator != kAligned) return take_separated(text, separator);
-  const std::vector<Phrase> words = words_of(take_line(text));
+  std::vector<Phrase> words = words_of(take_line(text));
   Cells cells = align(words, phrases);
+  if (!has_positions(cells) && part_type_from_length(roles, words)) cells = align(words, phrases);
   if (has_positions(cells)) recover_name(roles, cells);
   if (has_positions(cells) || words.empty() || words.front().from > phrases.front().to) return cells;
   Cells ordered = in_order(roles, words);

@@ -10,6 +10,9 @@ namespace fixedwidth::importing {
 
 // In place of a separator, for cells that are lined up with blanks.
 inline constexpr char kAligned = ' ';
+// In the order in which they are tried.
+inline constexpr std::string_view kSeparators = "\t|;, :~^";
+inline constexpr size_t kLongestHeadingRow = 4000;
 
 // The headings of a table, which know how to split the rows below them.
 struct HeadingRow {

@@ -23,11 +23,11 @@ struct Spelling {
 // means "position". The first match wins.
 constexpr Spelling kSpellings[] = {
     {Role::RecordType, "record",
-     "(rec|record|row|line|segment)(type|kind|id|code|name)|typeofrecord|record|segment|satzart|"
+     "(rec|record|row|line|segment)(type|kind|id|code|name)|typeofrecord|rt|record|segment|satzart|"
      "tipo(de)?registro"},
     {Role::Identifier, "",
      "(sas|short|sql|db|database|technical)(field|column|var|variable)?name|mnemonic|"
-     "codigod[ae](la)?varia[vb](el|le)"},
+     "codigod[ae](la)?varia[vb](el|le)|変数名"},
     {Role::Name, "name",
      "~(column|col|attribute)?(name|nm|nome|nombre|nom|naam)~(column)?|var|variables?|variavel|feldname|"
      "bezeichnung|項目名|字段名称?|항목명|필드명|이름"},
@@ -47,22 +47,20 @@ constexpr Spelling kSpellings[] = {
     {Role::Length, "length",
      "~(@~)?(length|len|lng|lgth|lngth|width|size|tamanho|tam|tamano|longitud|longueur|taille|lange|laenge|"
      "lunghezza|lengte|long)~(@~)?|(number|num|no)(of)?(bytes|chars|characters|positions|digits)|feldlange|"
-     "qtd|"
-     "桁数|バイト数|长度|長度|長さ|길이"},
+     "qtd|桁数|バイト数|长度|長度|長さ|길이"},
     {Role::PositionOrLength, "", "bytes?|chars?|characters?|桁|バイト"},
     {Role::Decimals, "decimals",
-     "~(implied|assumed)?(decimals?|dec|decs|dp)(places?|digits|positions?)?|scale|(casas)?decimais|"
-     "decimales|"
-     "nachkommastellen"},
+     "~(implied|assumed)?(decimals?|dec|decs|dp)(places?|digits|positions?)?|scale|"
+     "~(casas|cifre|nb|nombre)?~decima(is|les|li|len)|nachkommastellen|dezimal(stellen)?|小数点?|小數"},
     {Role::Precision, "", "precision|prec|precisao|precisione"},
     {Role::Type, "type",
      "~(column|col|sas|storage)?(type|typ|tipo|class)~(dados?|datos?)?|an|charnum|datentyp"},
     {Role::Format, "format",
-     "~(sas|cobol|date|input)?(format|fmt|formato|informat|picture|pic|mask)(clause)?|"
+     "~(sas|cobol|date|input)?(format|fmt|formato|informat|picture|pic|mask|mascara)(clause)?|"
      "(type|format|picture)(format|type|picture)|usage"},
     {Role::Factor, "", "(scale|scaling)factor|multiplier|divisor"},
     {Role::Level, "", "(cobol)?(level|lvl)(no|number)?"},
-    {Role::Repeat, "repeat", "occurs|repeats?|repetitions"},
+    {Role::Repeat, "repeat", "occurs|repeats?|repetitions|繰返し"},
     {Role::NullMarker, "null_if", "null(if|value|marker)|missing(value|code)|missingvaluecode"},
     {Role::Value, "value",
      "(fixed|constant|default)?values?|constant|contents?|default|conteudo|contenido|contenu|contenuto|"
@@ -71,13 +69,14 @@ constexpr Spelling kSpellings[] = {
     {Role::Description, "description",
      "~(column|long|short)?(description|descr|desc|label|definition|title|meaning|explanations?|"
      "descricao|descripcion|descrizione|beschreibung|libelle|omschrijving).*"},
-    {Role::Note, "", "~(comments?|notes?|remarks?|observa[a-z]+|bemerkung(en)?)"}};
+    {Role::Note, "", "~(comments?|notes?|remarks?|observa[a-z]+|bemerkung(en)?)|備考"}};
 
 const RE2::Set& spellings() {
   static const RE2::Set kSet = [] {
     RE2::Set set(RE2::Options(), RE2::ANCHOR_BOTH);
     for (const Spelling& spelling : kSpellings) {
       std::string pattern = decomposed(spelling.pattern);
+      RE2::GlobalReplace(&pattern, R"(\pM)", "");
       RE2::GlobalReplace(
           &pattern, "~",
           "(field|fld|data|record|element|item|variable|var|file|max|maximum|number|no|the|of|in|"

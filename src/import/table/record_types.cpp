@@ -51,6 +51,7 @@ std::vector<std::string> remarks_on(const FieldRow& row) {
   remarks.push_back(row.description + row.continuation);
   if (row.name != row.description) remarks.push_back(row.name);
   remarks.insert(remarks.end(), row.formats.begin(), row.formats.end());
+  std::erase_if(remarks, is_picture);
   return remarks;
 }
 
@@ -192,18 +193,22 @@ bool repeats(const TableRecord& later, const TableRecord& type) {
 
 bool codes_are_distinct(const Group& records) {
   std::map<std::string, Group> by_code;
-  std::set<std::pair<int64_t, int64_t>> places;
+  std::set<int64_t> starts;
   bool are_distinct = true;
   for (TableRecord* record : records) {
     are_distinct &= !record->draft.when.empty();
     for (const DraftTest& test : record->draft.when) {
       for (const std::string& code : test.values) by_code[code].push_back(record);
-      places.emplace(test.start, test.length);
+      starts.insert(test.start);
     }
   }
   if (by_code.empty()) return add_second_tests(records);
   for (const auto& [code, group] : by_code) are_distinct &= group.size() == 1 || add_second_tests(group);
-  return are_distinct && places.size() == 1;
+  const auto begins_next = [](const auto& code, const auto& next) {
+    return next.first.starts_with(code.first);
+  };
+  return are_distinct && starts.size() == 1 &&
+         std::ranges::adjacent_find(by_code, begins_next) == by_code.end();
 }
 
 }  // namespace
@@ -233,6 +238,16 @@ bool add_type_tests(std::vector<TableRecord>& records) {
   if (!codes_are_distinct(types) || types.size() == 1) return false;
   for (TableRecord* summary : summaries) summary->is_summary = true;
   return true;
+}
+
+void require_code(TableRecord& record) {
+  std::vector<DraftColumn>& columns = record.draft.columns;
+  const auto field = std::ranges::find_if(columns, names_record_type, &DraftColumn::name);
+  if (field == columns.end()) return;
+  const FieldRow& row = *record.rows[field - columns.begin()];
+  const std::string code =
+      std::ssize(row.record_type) == field->length ? row.record_type : constant_of(row, field->length);
+  if (!code.empty()) field->keys["pattern"] = RE2::QuoteMeta(code);
 }
 
 bool are_one_layout(const std::vector<TableRecord>& records) {

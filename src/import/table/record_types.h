@@ -10,6 +10,9 @@ bool names_record_type(const std::string& plain_name);
 // Gives a test to each type whose code is stated. True if every record can then have one type only.
 bool add_type_tests(std::vector<TableRecord>& records);
 
+// A table may describe one type of a file that has more. This makes the records of any other type bad ones.
+void require_code(TableRecord& record);
+
 // Whether the tables only say again what the first one does.
 bool are_one_layout(const std::vector<TableRecord>& records);
 

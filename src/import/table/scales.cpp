@@ -64,6 +64,7 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
       concat("(?:last|right-?most) ", kCountOfDecimals,
              " (?:digits |positions )?(?:are|represent) (?:the )?(?:decimal|cents)"));
   static const RE2 kCents("implied cents|dollars and cents");
+  static const RE2 kUnit(R"(; \(\.(0*1)\))");
   std::string count;
   std::string nines;
   std::string cents;
@@ -77,6 +78,7 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
   if (const auto divided = decimals_by_divisor(prose)) return divided;
   if (const auto shown = decimals_by_example(prose, length)) return shown;
   if (RE2::PartialMatch(prose, kCents)) return 2;
+  if (RE2::PartialMatch(prose, kUnit, &nines)) return std::ssize(nines);
   return says_point_is_implied(prose) ? mentioned_decimals(prose) : std::nullopt;
 }
 

@@ -6,19 +6,15 @@
 
 #include "import/source.h"
 #include "import/table/heading_row.h"
-#include "import/table/inferred_roles.h"
+#include "import/table/inference.h"
 #include "import/table/shared_rows.h"
 #include "import/table/spreadsheet.h"
 
 namespace fixedwidth::importing {
 namespace {
 
-constexpr std::string_view kSeparators = "\t|;, :~^";
 constexpr int64_t kMostLines = 200'000;
-constexpr size_t kLongestHeadingRow = 4000;
 constexpr size_t kRowsBeforeFirstField = 12;
-constexpr size_t kLinesTried = 300;
-constexpr size_t kRowsTried = 20;
 
 // Whether an empty line or a title is followed by a row with no number, and that by a rule. Whatever that
 // table is about, the one before it has ended.
@@ -28,59 +24,6 @@ bool starts_markdown_table(std::string_view text) {
   std::string_view heading = take_line(text);
   const std::string_view rule = take_line(text);
   return RE2::FullMatch({rule.data(), rule.size()}, kRule) && !has_number(take_separated(heading, '|'));
-}
-
-// A table that is known by its numbers alone.
-struct InferredTable {
-  std::string_view first_line;  // its headings, or else its first field
-  size_t heading_size = 0;
-  HeadingRow heading;
-};
-
-// Bands of ages follow each other too, so ranges with nothing beside them must count from 1.
-bool starts_at_origin(const Section& section) {
-  const auto start = std::ranges::find_if(section.roles, [](Role role) {
-    return role == Role::Start || role == Role::Position || role == Role::PositionOrLength;
-  });
-  const std::optional<Range> first = range_in(section.rows.front()[start - section.roles.begin()]);
-  return first && (first->first == 1 ||
-                   (first->first == 0 && std::ranges::count_if(section.roles, places_fields) > 1));
-}
-
-std::optional<InferredTable> infer_table_at(std::string_view text, char separator,
-                                            const Vocabulary& vocabulary) {
-  std::string_view rows = text;
-  InferredTable table{take_line(rows), 0, blank_headings(text, separator)};
-  if (table.first_line.size() > kLongestHeadingRow || table.heading.roles.size() < 2) return std::nullopt;
-  if (rows = text; has_number(table.heading.take_row(rows))) {
-    rows = text;
-  } else {
-    table.heading = take_headings(rows = text, separator, vocabulary);
-  }
-  table.heading_size = text.size() - rows.size();
-  Section trial{{}, table.heading.roles};
-  while (trial.rows.size() < kRowsTried && !rows.empty()) {
-    Cells cells = table.heading.take_row(rows);
-    // Only a rule may stand between the headings and the first field.
-    if (trial.rows.empty() && !has_number(cells)) {
-      if (!std::ranges::all_of(cells, [](auto& cell) { return content(cell).empty(); })) return std::nullopt;
-    } else {
-      trial.rows.push_back({0, std::move(cells)});
-    }
-  }
-  if (!infer_places(trial) || !starts_at_origin(trial)) return std::nullopt;
-  table.heading.roles = trial.roles;
-  return table;
-}
-
-std::optional<InferredTable> infer_table(std::string_view text, const Vocabulary& vocabulary) {
-  for (size_t line = 0; line < kLinesTried && !text.empty(); ++line, take_line(text)) {
-    for (const char separator : kSeparators) {
-      if (auto table = infer_table_at(text.substr(0, kRowsTried * kLongestHeadingRow), separator, vocabulary))
-        return table;
-    }
-  }
-  return std::nullopt;
 }
 
 class SectionFinder {

@@ -5,6 +5,7 @@
 
 #include "import/names.h"
 #include "import/readers.h"
+#include "import/table/cds.h"
 #include "import/table/cells.h"
 #include "import/table/common_fields.h"
 #include "import/table/header_trailer.h"
@@ -122,6 +123,8 @@ size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<Tab
 }  // namespace
 
 Draft read_table(std::string_view source, Answers& answers) {
+  // A catalogue's table looks like any other, but has its own rules for decimals and NULLs.
+  if (has_cds_title(source)) return read_cds(source, answers);
   std::vector<FieldTable> tables =
       find_tables(without_box_lines(source), Vocabulary::usual(answers.take_headings()));
   if (tables.empty()) {
@@ -152,6 +155,7 @@ Draft read_table(std::string_view source, Answers& answers) {
     if (std::optional<Draft> draft = draft_of_all(records, false, origin, answers)) return std::move(*draft);
   }
   // One record type of a file must not be given the records of the others.
+  if (records.size() == 1 && test.empty()) require_code(records.front());
   if (records.size() == 1) records.front().draft.when = std::move(test);
   return draft_of(std::move(records), origin, answers);
 }

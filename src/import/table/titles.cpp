@@ -23,16 +23,17 @@ LinesAbove lines_between(const std::vector<std::string_view>& lines, size_t last
   return above;
 }
 
-// The nearest heading of Markdown, or else the nearest line that is no sentence.
+// The nearest heading of Markdown, or else the nearest line that is no sentence and does not go on with one.
 std::string title_among(const LinesAbove& lines) {
   static const RE2 kMarked(R"( *(?:#+\s+(.*)|\*\*(.*)\*\*:?)\s*)");
   static const RE2 kPlain(R"re([\s,;|"*=-]*(.*\pL(?:[^.]|\.\d)*?)[\s,;|"*:=-]*)re");
+  static const RE2 kProse(R"(\p{Ll}+:|(?:\pL+[,.]? ){9}.*)");
   std::string plain;
   for (const std::string& line : lines) {
     std::string heading;
     std::string bold;
     if (RE2::FullMatch(line, kMarked, &heading, &bold)) return heading + bold;
-    if (plain.empty()) RE2::FullMatch(line, kPlain, &plain);
+    if (plain.empty() && !RE2::FullMatch(line, kProse)) RE2::FullMatch(line, kPlain, &plain);
   }
   return plain;
 }

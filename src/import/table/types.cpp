@@ -156,7 +156,7 @@ class TypeReader {
     static const RE2 kPicture(
         R"((?:pic(?:ture)?\.? (?:is )?)?([-+$s]?(?:[x9azvp$*,.+-] ?(?:\( ?\d+ ?\))?)+?(?:cr|db)?)\.?)"
         R"((?: (?:usage )?(comp(?:utational)?-3|packed(?:-decimal)?|display))?\.?( \([a-z].*\))?)");
-    static const RE2 kOtherNotation(R"([x9a$]|\$?9+\.|[^x9z(]*|\$[\d.]+|9\.9)");
+    static const RE2 kOtherNotation(R"([x9a$]|a9+|\$?9+\.|[^x9z(]*|\$[\d.]+|9\.9)");
     std::string symbols;
     std::string usage;
     std::string remark;

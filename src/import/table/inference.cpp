@@ -1,4 +1,4 @@
-#include "import/table/inferred_roles.h"
+#include "import/table/inference.h"
 
 #include <algorithm>
 
@@ -8,6 +8,8 @@ namespace {
 constexpr size_t kMostRowsCompared = 40;
 constexpr size_t kMostColumnsCompared = 8;
 constexpr size_t kFewestWitnesses = 3;
+constexpr size_t kLinesTried = 300;
+constexpr size_t kRowsTried = 20;
 
 struct NumberColumn {
   Role* role;
@@ -75,6 +77,42 @@ bool are_ends(const NumberColumn& starts, const NumberColumn& ends) {
   return meet_with(1) || (starts.number(0) == 0 && meet_with(0));
 }
 
+// Bands of ages follow each other too, so ranges with nothing beside them must count from 1.
+bool starts_at_origin(const Section& section) {
+  const auto start = std::ranges::find_if(section.roles, [](Role role) {
+    return role == Role::Start || role == Role::Position || role == Role::PositionOrLength;
+  });
+  const std::optional<Range> first = range_in(section.rows.front()[start - section.roles.begin()]);
+  return first && (first->first == 1 ||
+                   (first->first == 0 && std::ranges::count_if(section.roles, places_fields) > 1));
+}
+
+std::optional<InferredTable> infer_table_at(std::string_view text, char separator,
+                                            const Vocabulary& vocabulary) {
+  std::string_view rows = text;
+  InferredTable table{take_line(rows), 0, blank_headings(text, separator)};
+  if (table.first_line.size() > kLongestHeadingRow || table.heading.roles.size() < 2) return std::nullopt;
+  if (rows = text; has_number(table.heading.take_row(rows))) {
+    rows = text;
+  } else {
+    table.heading = take_headings(rows = text, separator, vocabulary);
+  }
+  table.heading_size = text.size() - rows.size();
+  Section trial{{}, table.heading.roles};
+  while (trial.rows.size() < kRowsTried && !rows.empty()) {
+    Cells cells = table.heading.take_row(rows);
+    // Only a rule may stand between the headings and the first field.
+    if (trial.rows.empty() && !has_number(cells)) {
+      if (!std::ranges::all_of(cells, [](auto& cell) { return content(cell).empty(); })) return std::nullopt;
+    } else {
+      trial.rows.push_back({0, std::move(cells)});
+    }
+  }
+  if (!infer_places(trial) || !starts_at_origin(trial)) return std::nullopt;
+  table.heading.roles = trial.roles;
+  return table;
+}
+
 }  // namespace
 
 bool infer_places(Section& section) {
@@ -96,6 +134,16 @@ bool infer_places(Section& section) {
     if (is_proven) return true;
   }
   return false;
+}
+
+std::optional<InferredTable> infer_table(std::string_view text, const Vocabulary& vocabulary) {
+  for (size_t line = 0; line < kLinesTried && !text.empty(); ++line, take_line(text)) {
+    for (const char separator : kSeparators) {
+      if (auto table = infer_table_at(text.substr(0, kRowsTried * kLongestHeadingRow), separator, vocabulary))
+        return table;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace fixedwidth::importing
