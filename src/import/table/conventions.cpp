@@ -94,11 +94,10 @@ Fraction fraction_in(const Section& section, const Columns& columns) {
   std::set<Fraction> shown;
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::optional<ScaledLength> scaled = scaled_length_in((*fields[i].row)[columns.length]);
-    const std::optional<int64_t> next = fields[i].end ? *fields[i].end + (columns.ends_are_exclusive ? 0 : 1)
-                                        : i + 1 < fields.size() ? fields[i + 1].start
-                                                                : std::nullopt;
-    if (!scaled || !fields[i].start || next <= fields[i].start) continue;
-    const int64_t more = *next - *fields[i].start - scaled->length;
+    int64_t next = i + 1 < fields.size() ? fields[i + 1].start.value_or(0) : 0;
+    if (fields[i].end) next = *fields[i].end + (columns.ends_are_exclusive ? 0 : 1);
+    if (!scaled || !fields[i].start || next <= *fields[i].start) continue;
+    const int64_t more = next - *fields[i].start - scaled->length;
     shown.insert(more == 0                      ? Fraction::Included
                  : more == scaled->decimals     ? Fraction::Added
                  : more == scaled->decimals + 1 ? Fraction::AddedWithPoint
