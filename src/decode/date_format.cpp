@@ -21,6 +21,8 @@ bool take_name(std::string_view& text, std::string_view name, bool full, bool bl
   return true;
 }
 
+bool is_date_separator(char c) { return c >= ' ' && c <= '~' && !is_digit(c) && !is_letter(c); }
+
 DateFormat::Case case_of(std::string_view word) {
   if (lower(word) == word) return DateFormat::Case::Lower;
   return lower(word.substr(1)) == word.substr(1) ? DateFormat::Case::Capital : DateFormat::Case::Upper;
@@ -34,7 +36,9 @@ DateFormat::DateFormat(std::string_view pattern, std::optional<int> first_year, 
     epoch_scale_ = pattern.size() == 5 ? 0 : 3;
     return;
   }
-  read_pattern(strip(pattern), place);
+  std::string_view parts = strip(pattern);
+  is_flexible_ = take_ignoring_case(parts, "FL");
+  read_pattern(parts, place);
   check_parts(pattern, first_year.has_value(), place);
   find_widths();
   find_columns();
@@ -102,7 +106,7 @@ void DateFormat::read_pattern(std::string_view pattern, std::string_view place) 
       throw spec_error(
           place, concat(R"("format" )", quote(pattern), " cannot be read from ", quote(rest), " on"),
           "It takes YYYY, YY, C, MM, MON, MONTH, DD, DDD, DY, DAY, HH24, HH12, AM, MI, SS, MS, US, FF1 to "
-          "FF9, TZH, TZM, OF and FM. Other letters go in double quotes.");
+          "FF9, TZH, TZM, OF, FM and a leading FL. Other letters go in double quotes.");
     } else {
       rest.remove_prefix(1);
     }
@@ -130,7 +134,7 @@ void DateFormat::check_parts(std::string_view pattern, bool has_first_year, std:
       "leaves out a larger part of the time");
   refuse_if((has(kYear) && has(kShortYear)) || (has(kHour) && has(kHour12)) ||
                 (has(kDayOfYear) && has(kMonth)) || (has(kOffset) && has(kOffsetHours)) ||
-                (has(kOffsetMinutes) && !has(kOffsetHours)),
+                (has(kOffsetMinutes) && !has(kOffsetHours)) || (has(kCentury) && is_flexible_),
             "has parts that do not go together");
   refuse_if(!has_date() && !has_time(), "has neither a year nor an hour");
 }
@@ -232,7 +236,66 @@ bool DateFormat::parse_columns(std::string_view text, uint32_t parts, DateTime& 
                                                           size_t room) const {
   if (!words_.empty() && parse_columns(text, parts_, out)) return Outcome::Value;
   Numbers numbers = kDefaults;
-  return read_loosely(text, room, numbers) ? assemble(numbers, parts_, out) : Outcome::Invalid;
+  if (read_loosely(text, room, numbers)) return assemble(numbers, parts_, out);
+  return is_flexible_ ? parse_flexibly(text, out) : Outcome::Invalid;
+}
+
+[[gnu::noinline]] Outcome DateFormat::parse_flexibly(std::string_view text, DateTime& out) const {
+  Numbers numbers = kDefaults;
+  numbers[kHour12] = 12;
+  const char* const begin = text.data();
+  for (const Token& token : tokens_) {
+    const bool is_time =
+        (token.part >= kHour && token.part <= kSecond) || token.part == kFraction || token.part == kMeridiem;
+    if (is_date_separator(token.literal) || (text.empty() && is_time && has_date())) continue;
+    // An offset's sign is no separator.
+    if (token.part == kOffset || token.part == kOffsetHours) {
+      text = trim_left(text);
+    } else if (text.data() != begin) {
+      while (!text.empty() && is_date_separator(text.front())) text.remove_prefix(1);
+    }
+    if (!take_flexibly(token, text, text.data() != begin && is_digit(*(text.data() - 1)), numbers))
+      return Outcome::Invalid;
+  }
+  return text.empty() ? assemble(numbers, has_date() ? parts_ | 1U << kYear : parts_, out) : Outcome::Invalid;
+}
+
+// How many of so many digits in a row are the year's. Before a time, only the pattern can tell.
+size_t DateFormat::year_digits(const Token& year, size_t digits) const {
+  const bool is_whole = digits == 2 || digits == 4;
+  if (has_time() && (!is_whole || (&year != &tokens_.back() && (&year + 1)->part <= kFraction)))
+    return year.digits;
+  return is_whole ? digits : digits - (has(kDay) ? 4 : has(kDayOfYear) ? 3 : 2);
+}
+
+bool DateFormat::take_flexibly(const Token& token, std::string_view& text, bool follows_digit,
+                               Numbers& numbers) const {
+  const size_t digits = count_digits(text);
+  if (token.part == kLiteral) return take_ignoring_case(text, {&token.literal, 1});
+  if (token.part == kShortMonthName || token.part == kMonthName || (token.part == kMonth && digits == 0)) {
+    numbers[kMonth] = static_cast<int>(month_named(text));
+    if (numbers[kMonth] == 0) return false;
+    if (!take_ignoring_case(text, name_of_month(numbers[kMonth]))) text.remove_prefix(3);
+    return true;
+  }
+  if (token.part > kFraction) return take_word(token, text, numbers);
+
+  const bool is_year = token.part == kYear || token.part == kShortYear;
+  // A number that touches another needs all its digits, or their boundary would be a guess.
+  const size_t width = is_year         ? year_digits(token, digits)
+                       : follows_digit ? token.digits
+                                       : std::min<size_t>(digits, token.digits);
+  if (width == 0 || width > digits || (is_year && width != 4 && (width != 2 || first_year_ == 0)))
+    return false;
+  const auto value = static_cast<int>(value_of_digits(text.data(), width));
+  text.remove_prefix(width);
+  if (is_year) {
+    numbers[kYear] = width == 4 ? value : whole_year(value);
+  } else {
+    numbers[token.part] =
+        token.part == kFraction ? static_cast<int>(micros_of_fraction(value, width)) : value;
+  }
+  return true;
 }
 
 inline bool DateFormat::read_loosely(std::string_view text, size_t room, Numbers& numbers) const {
@@ -288,7 +351,7 @@ Outcome DateFormat::assemble(const Numbers& numbers, uint32_t parts, DateTime& o
   if (has(kYear) || has(kShortYear)) {
     const int year = has(kYear)      ? numbers[kYear]
                      : has(kCentury) ? 1900 + 100 * numbers[kCentury] + numbers[kShortYear]
-                                     : first_year_ + (numbers[kShortYear] + 100 - first_year_ % 100) % 100;
+                                     : whole_year(numbers[kShortYear]);
     const auto day = day_of(year, numbers[kMonth], numbers[kDay]);
     if (!day) return Outcome::NoSuchDate;
     out.day = *day;

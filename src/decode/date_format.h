@@ -9,7 +9,7 @@
 
 namespace fixedwidth {
 
-// A `to_char` pattern, read strictly; or `epoch` or `epoch_ms`.
+// A `to_char` pattern, read strictly unless it starts with FL; or `epoch` or `epoch_ms`.
 class DateFormat {
  public:
   enum Part : uint8_t {
@@ -71,7 +71,9 @@ class DateFormat {
   bool has_time() const { return is_epoch() || has(kHour) || has(kHour12); }
   bool has_offset() const { return is_epoch() || has(kOffset) || has(kOffsetHours); }
 
-  // The characters that every value has; 0 when that varies.
+  bool is_flexible() const { return is_flexible_; }
+
+  // The characters that every value has in its strict form; 0 when that varies.
   size_t width() const { return width_; }
 
   // The most blanks that may stand for zeros at the start of a value.
@@ -92,9 +94,13 @@ class DateFormat {
   void find_widths();
   void find_columns();
   bool read_loosely(std::string_view text, size_t room, Numbers& numbers) const;
+  Outcome parse_flexibly(std::string_view text, DateTime& out) const;
+  size_t year_digits(const Token& year, size_t digits) const;
+  bool take_flexibly(const Token& token, std::string_view& text, bool follows_digit, Numbers& numbers) const;
   bool read_tokens(std::string_view text, size_t blanks, Numbers& numbers) const;
   static bool take_number(const Token& token, std::string_view& text, size_t& blanks, Numbers& numbers);
   bool take_word(const Token& token, std::string_view& text, Numbers& numbers) const;
+  int whole_year(int short_year) const { return first_year_ + (short_year + 100 - first_year_ % 100) % 100; }
   Outcome assemble(const Numbers& numbers, uint32_t parts, DateTime& out) const;
 
   // Where a pattern is only padded numbers and literals, all of it is checked a word at a time.
@@ -116,6 +122,7 @@ class DateFormat {
   size_t leading_blanks_ = 0;
   int first_year_ = 0;
   int epoch_scale_ = -1;
+  bool is_flexible_ = false;
 };
 
 }  // namespace fixedwidth

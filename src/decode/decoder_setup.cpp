@@ -175,8 +175,8 @@ void Decoder::choose_shortcut() {
 bool Decoder::needs_its_end() const {
   if (reads_ == Reads::Bytes || reads_ == Reads::Code) return false;
   if (format_->is_binary()) return true;
-  if (field_->align_left ||
-      (reads_ == Reads::Formatted && date_format_->width() > 0 && date_format_->leading_blanks() == 0))
+  if (field_->align_left || (reads_ == Reads::Formatted && date_format_->width() > 0 &&
+                             date_format_->leading_blanks() == 0 && !date_format_->is_flexible()))
     return false;
   return reads_ == Reads::Number || reads_ == Reads::Formatted || reads_ == Reads::DateTime ||
          type_.resembles == Kind::Numeric || type_.resembles == Kind::Time;

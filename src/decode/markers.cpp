@@ -17,6 +17,11 @@ NullMarkers::NullMarkers(const ValueFormat& format) {
 
   Buffer scratch;
   for (const std::string& given : format.null_if) {
+    if (equal_ignoring_case(given, kSpecialMissing)) {
+      has_special_missing_ = true;
+      sizes_ |= uint64_t{1} << 2;
+      continue;
+    }
     const Buffer padded(given);
     const std::string_view text = trim_blanks(padded.view());
     texts_.emplace_back(text);

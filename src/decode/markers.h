@@ -3,10 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "common/text.h"
 #include "decode/decimal.h"
 #include "spec/layout.h"
 
 namespace fixedwidth {
+
+// The marker for a dot and then a letter or an underscore, as SAS and Stata write special missing values.
+inline constexpr const char* kSpecialMissing = ".A-.Z";
 
 // The values of a field that `null_if` lists. Text matches by its spelling, and a number by its value before
 // `decimals` apply.
@@ -14,14 +18,18 @@ class NullMarkers {
  public:
   explicit NullMarkers(const ValueFormat& format);
 
-  bool empty() const { return texts_.empty(); }
+  bool empty() const { return sizes_ == 0; }
   bool has_numbers() const { return !numbers_.empty(); }
 
   // False if no marker is so long; true if one may be.
   bool may_have_size(size_t size) const { return (sizes_ >> (size & 63) & 1) != 0; }
 
   bool match(std::string_view trimmed) const {
-    return may_have_size(trimmed.size()) && std::ranges::find(texts_, trimmed) != texts_.end();
+    if (!may_have_size(trimmed.size())) return false;
+    if (has_special_missing_ && trimmed.size() == 2 && trimmed[0] == '.' &&
+        (is_letter(trimmed[1]) || trimmed[1] == '_'))
+      return true;
+    return std::ranges::find(texts_, trimmed) != texts_.end();
   }
 
   // `written` has no implied decimals.
@@ -58,6 +66,7 @@ class NullMarkers {
   };
 
   uint64_t sizes_ = 0;
+  bool has_special_missing_ = false;
   std::vector<std::string> texts_;
   std::vector<Number> numbers_;
   std::shared_ptr<const ValueFormat> marks_;  // the field's format, without its implied decimals

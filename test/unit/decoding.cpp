@@ -167,6 +167,37 @@ TEST(DateTime, FormatsAreStrict) {
          {"'type':'date'", "2 Jan 2020", "<2 Jan 2020>"}});
 }
 
+TEST(DateTime, AFlexibleFormatKeepsOnlyTheOrderOfItsParts) {
+  const std::string american = "'format':'FLMM/DD/YYYY','first_year':1950";
+  for (const char* text :
+       {"01/02/2020", "1/2/2020  ", " 1-2-20", "1. 2. 20", "01022020", "010220", "Jan 2, 2020"})
+    check({{american, text, "2020-01-02"}});
+  for (const char* text : {"1022020", "10220", "1/2/020", "1/2", "-1/2/20", "1/2/20/", "001/2/20", "1 22020"})
+    check({{american, text, "! 22007"}});
+  const std::string year_first = "'format':'FLYYYYMMDD','first_year':1950";
+  for (const char* text : {"20200102", "200102", "20/1/2", "2020-01-02"})
+    check({{year_first, text, "2020-01-02"}});
+  for (const char* text : {"2012-01", "2020102", "2020 115", "20201 5"})
+    check({{year_first, text, "! 22007"}});
+  check({{american, "13/1/20", "! 22008"},
+         {american, "00/00/00", "NULL"},
+         {"'format':'FLMM/DD/YYYY'", "1/2/20", "! 22007"},
+         {"'format':'FLDD-MON-YY','first_year':1950", "2january1920", "1920-01-02"},
+         {"'format':'FLDD-MON-YYYY'", "02-01-2020", "! 22007"},
+         {"'format':'FLMMDDYYHH24MI','first_year':1950", "01022003", "2020-01-02 03:00:00"},
+         {"'format':'FLYYYY-MM-DD HH12:MI AM'", "2020/1/2", "2020-01-02 00:00:00"},
+         {"'format':'FLYYYY-MM-DD HH24:MI:SS.FF3'", "2020-1-2 3:4:5.6", "2020-01-02 03:04:05.600000"},
+         {"'format':'FLYYYY-MM-DD HH24:MI TZH:TZM'", "2020-1-2 3:04", "! 22007"},
+         {"'format':'FLHH24:MI'", "9", "! 22007"}});
+}
+
+TEST(Number, SpecialMissingValues) {
+  for (const char* text : {".A ", " .z", "._ "})
+    check({{"'type':'integer','null_if':'.A-.Z'", text, "NULL"}});
+  for (const char* text : {".AB", " A ", " . "})
+    check({{"'type':'numeric','null_if':'.A-.Z'", text, "! 22P02"}});
+}
+
 TEST(DateTime, ClockChanges) {
   const std::string keys = "'type':'timestamptz','time_zone':'summer'";
   check({{keys, "2020-03-29 01:59", "2020-03-29 00:59:00"},
