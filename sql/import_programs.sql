@@ -91,6 +91,26 @@ SELECT imported('sas', $$data d; infile f truncover;
   half = age / 2;
   if name ne 'skip';$$, lines('17 Ann$1,250', ' . .', '99', '70Bo  5', '01skip'));
 
+-- A date may have any separators, or none, and a year of either length
+SELECT imported('sas', 'data d; infile f truncover; input a mmddyy8. b ddmmyy10. c yymmdd12.;',
+  lines('01/02/202-1-2020  20200102', '0102202002012020  20.1.2', '1 2 26  .A        ._'));
+SELECT imported('spss', E'SET EPOCH=1950.\nDATA LIST / a 1-10 (ADATE) b 11-18 (EDATE).', lines('1-2-2020  2/1/20'));
+SELECT imported('sqlldr', $$LOAD DATA INTO TABLE t (a DATE(10) 'MM/DD/RRRR', b DATE(16) 'YYYY-MM-DD HH24:MI')$$,
+  lines('1/2/20    2020/1/2 3:04', '01022020  20200102'));
+
+-- Under MISSOVER, a year that the line's end may have cut is not taken for a short one
+SELECT imported('sas', 'data d; infile f missover; input a mmddyy10.;', lines('01/02/20'));
+
+-- Special missing values are NULL, and an integer may have a point
+SELECT imported('sas', $$data d; missing r; input a 1-2 b $ 3-4; c = cats(b, '-', b);$$, lines('.A.A', '._x ', ' r y'));
+SELECT imported('stata', 'infix int a 1-4 b 5-6 using f', lines('12.0.a', '  .z.5', '7'));
+
+-- Oracle evaluates AND and OR from left to right
+SELECT condition, imported('sqlldr', format('CREATE TABLE e (a CHAR, b CHAR) ORGANIZATION EXTERNAL (ACCESS PARAMETERS (
+    LOAD WHEN %s FIELDS (a (1:1), b (2:2))))', condition), lines('Ax', 'Ay', 'Bx', 'By', 'Cx'))
+FROM unnest(ARRAY[$$(a = 'A' OR (a) = 'C' OR (1:2) = 'By')$$, $$a = 'A' OR a = 'B' AND b != 'x'$$,
+                  $$a = 'A' OR (a = 'B' AND b != 'x')$$]) condition;
+
 -- Text is cut to its declared length
 SELECT imported('sas', 'data d; length a $ 2; input a $ 1-4;', lines(' abc'));
 

@@ -7,9 +7,6 @@
 namespace fixedwidth::importing {
 namespace {
 
-// SAS 9.4's default YEARCUTOFF.
-constexpr int64_t kFirstYear = 1926;
-
 struct DateInformat {
   std::string_view name;
   int64_t default_width;
@@ -43,8 +40,6 @@ bool apply_date(std::string_view name, DraftColumn& column) {
   }
   if (format.empty()) return false;
   column.set_date(format);
-  if (format.find("YY") != std::string::npos && format.find("YYYY") == std::string::npos)
-    column.keys["first_year"] = kFirstYear;
   return true;
 }
 
@@ -87,16 +82,17 @@ bool apply_informat(std::string_view name, int64_t decimals, DraftColumn& column
 }
 
 std::string date_format_for(std::string_view order, int64_t width, char separator, bool prefers_separator) {
+  std::string widest;
   for (const bool has_separator : {prefers_separator, !prefers_separator}) {
     const std::string_view between(&separator, has_separator ? 1 : 0);
     for (const char* year : {"YYYY", "YY"}) {
       std::string format = join(order, between, [&](char part) {
         return part == 'y' ? year : part == 'm' ? "MM" : part == 'b' ? "MON" : part == 'd' ? "DD" : "DDD";
       });
-      if (std::ssize(format) == width) return format;
+      if (std::ssize(format) <= width && format.size() > widest.size()) widest = std::move(format);
     }
   }
-  return {};
+  return widest;
 }
 
 }  // namespace fixedwidth::importing

@@ -10,8 +10,8 @@ namespace fixedwidth::importing {
 // column's length; if that is 0, it becomes the informat's default. False for an unknown informat.
 bool apply_informat(std::string_view name, int64_t decimals, DraftColumn& column);
 
-// The format of a date with its parts in this order, such as "mdy", that fills the width. Empty if none does.
-// Eight positions fit 01022030 and 01/02/30 alike. A value in the form that is not preferred is an error.
+// The format of a date with its parts in this order, such as "mdy", that fills the most of the width. Empty
+// if none fits. Eight positions fit 01022030 and 01/02/30 alike.
 std::string date_format_for(std::string_view order, int64_t width, char separator, bool prefers_separator);
 
 }  // namespace fixedwidth::importing

@@ -69,14 +69,15 @@ TEST(Sqlldr, Datatypes) {
   EXPECT_EQ(fields("a INTEGER EXTERNAL(3)").keys(), R"({"type": "numeric", "align": "left"})"_json);
   EXPECT_EQ(fields("a ZONED(4,2)").keys(), R"({"storage": "zoned", "decimals": 2})"_json);
   EXPECT_EQ(fields("a DATE(9)").keys(),
-            R"({"format": "DD-MON-YY", "first_year": 1950, "align": "left"})"_json);
+            R"({"format": "FLDD-MON-YY", "first_year": 1950, "align": "left"})"_json);
   EXPECT_EQ(fields("a TIMESTAMP(3) \"yyyy-mm-dd hh24:mi:ssXff3\"").keys()["format"],
-            "YYYY-MM-DD HH24:MI:SS.FF3");
+            "FLYYYY-MM-DD HH24:MI:SS.FF3");
   EXPECT_EQ(control("BYTEORDER LITTLE", "a SMALLINT UNSIGNED").keys(),
             R"({"storage": "binary", "signed": false})"_json);
   EXPECT_EQ(control("INFILE a \"fix 2\"", "a CHAR(2) PRESERVE BLANKS").keys(),
             R"({"type": "text", "trim": "none", "blank": "keep"})"_json);
   EXPECT_TRUE(fields("a POSITION(1:4) INTEGER").fails("add EXTERNAL"));
+  EXPECT_EQ(fields("a DATE(8) 'fxyyyymmdd'").keys()["format"], "YYYYMMDD");
   EXPECT_TRUE(fields("a DATE 'J'").fails("the date mask \"J\""));
   EXPECT_TRUE(fields("a VARCHAR(9)").fails("line 2: cannot translate \"VARCHAR\""));
 }
@@ -127,7 +128,7 @@ TEST(Sqlldr, Tests) {
 
 TEST(Sqlldr, SqlStrings) {
   EXPECT_EQ(fields("a CHAR(2) \"ltrim(rtrim(:A))\"").keys(), R"({"type": "text", "trim": "both"})"_json);
-  EXPECT_EQ(fields("a CHAR(8) \"TO_DATE(TRIM(:a), 'YYYYMMDD')\"").keys()["format"], "YYYYMMDD");
+  EXPECT_EQ(fields("a CHAR(8) \"TO_DATE(TRIM(:a), 'YYYYMMDD')\"").keys()["format"], "FLYYYYMMDD");
   EXPECT_EQ(fields("a CHAR(2) \":a || :b\", b INTEGER EXTERNAL(2)").places(), "a 1+2, a, b 3+2, :b 3+2");
   EXPECT_EQ(fields(R"(a EXPRESSION "'x''); DROP TABLE t; --'", b CHAR)").keys()["expression"],
             "'x''); DROP TABLE t; --'");
@@ -164,6 +165,8 @@ TEST(Sqlldr, ExternalTables) {
 }
 
 TEST(Sqlldr, Limits) {
+  EXPECT_TRUE(fields("a CHAR NULLIF " + repeated("(", 1000)).fails("54000"));
+  EXPECT_TRUE(fields("a CHAR NULLIF " + repeated("a = 'x' OR a = 'y' AND ", 1000)).fails("54000"));
   EXPECT_TRUE(fields("a CHAR \"" + repeated("(", 1000) + "\"").fails("54000"));
   EXPECT_TRUE(
       fields("a CHAR \"" + repeated("least(1, ", 40) + "1" + repeated(")", 40) + "\"").fails("expands past"));

@@ -21,6 +21,7 @@ TEST(Sas, Pointers) {
       sas("input a 1-2 b $ 3 c $4-5 @10 d 3.1 +2 e $char2. +(-4) 'F g'n $1. h 20-22 .2 (q08-q10) (2*1. +1);")
           .places(),
       "a 1+2, b 3+1, c 4+2, d 10+3, e 15+2, f_g 13+1, h 20+3, q08 23+1, q09 24+1, q10 26+1");
+  EXPECT_EQ(sas("input ('1'n-'3'n) (1.);").places(), "_1 1+1, _2 2+1, _3 3+1");
   const Import lines = sas("input a 1 / b 1 #4 c 1; input d 1;");
   EXPECT_EQ(lines.spec()["lines"], 5);
   EXPECT_EQ(lines.keys(2)["line"], 4);
@@ -29,14 +30,15 @@ TEST(Sas, Pointers) {
 }
 
 TEST(Sas, Informats) {
-  EXPECT_EQ(sas("input a 4.2;").keys(), R"({"type": "numeric", "decimals": 2, "null_if": "."})"_json);
+  EXPECT_EQ(sas("input a 4.2;").keys(),
+            R"({"type": "numeric", "decimals": 2, "null_if": [".", ".A-.Z"]})"_json);
   EXPECT_EQ(sas("input a $4.;").keys(), R"({"type": "text", "trim": "both", "null_if": "."})"_json);
   EXPECT_EQ(sas("input a $char4.;").keys(), R"({"type": "text"})"_json);
   EXPECT_EQ(sas("length n 3 a $ 4; input a 1-4;").keys()["type"], "text");
-  EXPECT_EQ(sas("input a mmddyy10.;").keys()["format"], "MM/DD/YYYY");
+  EXPECT_EQ(sas("input a mmddyy10.;").keys()["format"], "FLMM/DD/YYYY");
   EXPECT_EQ(sas("options yearcutoff=1950; input a date7.;").keys()["first_year"], 1950);
   EXPECT_EQ(sas("input a s370fpd3.1;").keys()["storage"], "packed");
-  EXPECT_EQ(sas("missing r; input a 2.;").keys()["null_if"], R"([".", "R", ".R", "r", ".r"])"_json);
+  EXPECT_EQ(sas("missing r; input a 2.;").keys()["null_if"], R"([".", ".A-.Z", "R", "r"])"_json);
   EXPECT_TRUE(sas("input a mine3.;").fails("the informat \"mine3.\" of \"a\""));
 }
 
@@ -47,9 +49,9 @@ TEST(Sas, InformatsThatMarkMissingValues) {
   const Import number = with("N4F '-9.9' = . '-8.8', '-7.7' = .A OTHER = (|4.1|)", "@3 a N4F. b 1.");
   EXPECT_EQ(number.places(), "a 3+4, b 7+1");
   EXPECT_EQ(number.keys(),
-            R"({"type": "numeric", "decimals": 1, "null_if": [".", "-9.9", "-8.8", "-7.7"]})"_json);
+            R"({"type": "numeric", "decimals": 1, "null_if": [".", "-9.9", "-8.8", "-7.7", ".A-.Z"]})"_json);
   EXPECT_EQ(with("day '-9' = . other = [mmddyy10.]", "a day10.").keys(),
-            R"({"format": "MM/DD/YYYY", "null_if": [".", "-9"]})"_json);
+            R"({"format": "FLMM/DD/YYYY", "first_year": 1926, "null_if": [".", "-9", ".A-.Z"]})"_json);
   for (const char* invalue : {"n 'x' = 1 other = [2.]", "n 'x' = .5 other = [2.]", "n 'x' = .",
                               "n 'x' = . other = [2.] 'y' = 3", "n 'xyz' = . other = [2.]"})
     EXPECT_TRUE(with(invalue, "a n.").fails("line 2: cannot translate the informat")) << invalue;
@@ -110,6 +112,48 @@ TEST(Sas, NothingIsPassedOverForItsLikeness) {
   EXPECT_EQ(sas("options obs=10; options obs=max firstobs=3; input a 1;").spec()["header"], 2);
 }
 
+TEST(Statistics, AFieldMustLieWithinTheStatedLength) {
+  for (const char* limit : {"infile f lrecl=4;", "infile f lrecl=9 ls=4 truncover;", "infile f linesize=4;",
+                            "options lrecl=4; infile f;", "filename f 'f' lrecl=4; infile f;"}) {
+    EXPECT_TRUE(sas(concat(limit, "input a 1-2\nb 3-5;")).fails(R"(line 3: "b" ends at 5, but L)")) << limit;
+    EXPECT_EQ(sas(concat(limit, "input a 1-4 / b 1-4;")).places(), "a 1+4, b 1+4") << limit;
+  }
+  EXPECT_EQ(sas("options lrecl=4 ls=4; infile f lrecl=5; input a 1-5;").places(), "a 1+5");
+  const std::string handle = "file handle h /name='f' /lrecl=4.\ndata list file=h /";
+  EXPECT_TRUE(spss(handle + "a 1-5.").fails(R"(line 2: "a" ends at 5, but LRECL is only 4)"));
+  EXPECT_EQ(spss(handle + "a 1-4.").places(), "a 1+4");
+}
+
+TEST(Statistics, ASpecialMissingValueIsNotTakenForAPlainDot) {
+  const auto markers = [](const Import& import) { return import.keys()["null_if"].dump(); };
+  for (const char* test : {"a = .", ". < a", "a in (1, .)"}) {
+    const std::string source = concat("missing r; input a 1-2; if ", test, " then b = 1;");
+    EXPECT_EQ(markers(sas(source)), R"(["."])") << test;
+  }
+  const std::string infix = "infix a 1-2 b 3-4 using f\n";
+  for (const char* command : {"gen c = a != .", "recode a (. = 0), gen(c)"})
+    EXPECT_EQ(markers(stata(infix + command)), R"(["."])") << command;
+  for (const char* command : {"gen c = a < .", "gen c = missing(a)", "gen c = a > 1 & b == ."})
+    EXPECT_EQ(markers(stata(infix + command)), R"([".",".A-.Z"])") << command;
+}
+
+TEST(Spss, ALimitOnCasesIsRefusedWhereverItStands) {
+  EXPECT_TRUE(spss("title 'x'.\nn of cases 5.\ndata list /a 1.").fails("line 2: cannot translate a limit"));
+  EXPECT_TRUE(spss("data list /a 1.\nn 5.").fails("line 2: cannot translate"));
+  EXPECT_EQ(spss("n of cases 5.\ndata list /a 1.", kSkip).places(), "a 1+1");
+  EXPECT_EQ(spss("get file='x'.\nn 5.\nlist.\ndata list /a 1.").places(), "a 1+1");
+}
+
+TEST(Spss, SaveChoosesAndRenamesVariables) {
+  const auto saved = [](const char* commands) { return spss(concat("data list /a b c 1-3.\n", commands)); };
+  EXPECT_EQ(saved("save outfile=keep /drop=b /compressed.").places(), "a 1+1, - 2+1, c 3+1");
+  EXPECT_EQ(saved("xsave /outfile='x' /keep b to c.").places(), "- 1+1, b 2+1, c 3+1");
+  EXPECT_EQ(saved("save outfile='x' /rename=(a b=b a) (c=d) /keep=a d.").places(), "- 1+1, a 2+1, d 3+1");
+  EXPECT_EQ(saved("save outfile='x' /drop=a /rename b c=x y /map.").places(), "- 1+1, x 2+1, y 3+1");
+  EXPECT_TRUE(saved("temporary.\nselect if a = 1.\nsave outfile='x'.").fails("line 4: cannot translate"));
+  EXPECT_TRUE(saved("filter by a.\nsave outfile='x' /unselected=delete.").fails("line 3: cannot translate"));
+}
+
 TEST(Stata, NothingIsPassedOverForItsLikeness) {
   for (const char* command : {"set obs 9", "recast int a, force", "clear matrix\negen b = max(a)"})
     EXPECT_TRUE(stata(concat("infix a 1-3 using f\n", command)).fails("cannot translate")) << command;
@@ -122,7 +166,7 @@ TEST(Spss, SettingsCountUntilTheCasesAreRead) {
   EXPECT_TRUE(reads_zero(""));
   EXPECT_FALSE(reads_zero("list.\n"));
   EXPECT_FALSE(reads_zero("begin data\n12\nend data.\n"));
-  EXPECT_EQ(spss("data list /a 1-17 (datetime).").keys()["format"], "DD-MON-YYYY HH24:MI");
+  EXPECT_EQ(spss("data list /a 1-17 (datetime).").keys()["format"], "FLDD-MON-YYYY HH24:MI");
 }
 
 TEST(Stata, Dictionaries) {
@@ -136,7 +180,8 @@ TEST(Stata, Dictionaries) {
   01 data)");
   EXPECT_EQ(import.places(), "a 2+5, b 8+2, c 10+4, d 1+3");
   EXPECT_EQ(import.keys(),
-            R"({"type": "integer", "null_if": ".", "line": 1, "description": "Say \"yes\" or no"})"_json);
+            R"({"type": "integer", "decimals": 0, "align": "left", "null_if": [".", ".A-.Z"], "line": 1,
+                "description": "Say \"yes\" or no"})"_json);
   EXPECT_EQ(import.keys(1)["trim"], "none");
   EXPECT_EQ(import.keys(2)["decimals"], 2);
   EXPECT_EQ(import.keys(3)["line"], 2);
@@ -180,7 +225,7 @@ TEST(Spss, DataList) {
       "a 1+2, b 3+2, c 5+2, q1 7+1, q2 8+1, d 11+3, e 20+1, f 22+1, g 24+2");
   for (const char* format : {"(2)", "(F,2)", "(F4.2)"})
     EXPECT_EQ(spss(concat("data list /a 1-4 ", format, ".")).keys()["decimals"], 2);
-  EXPECT_EQ(spss("data list /a 1-10 (adate).").keys()["format"], "MM/DD/YYYY");
+  EXPECT_EQ(spss("data list /a 1-10 (adate).").keys()["format"], "FLMM/DD/YYYY");
   EXPECT_EQ(
       spss("get data /type=txt /file='f' /arrangement=fixed /variables= /1 a 0-1 F2.0 v 2-2 1X b 3-5 A3.")
           .places(),

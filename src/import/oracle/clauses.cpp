@@ -1,5 +1,7 @@
 #include "import/oracle/clauses.h"
 
+#include <algorithm>
+
 #include "import/names.h"
 
 namespace fixedwidth::importing {
@@ -22,6 +24,50 @@ std::string hex_string(Tokens& tokens, const OracleFile& file) {
   for (size_t at = 0; at < digits.size(); at += 2)
     text += static_cast<char>(std::stoi(digits.substr(at, 2), nullptr, 16));
   return text;
+}
+
+FieldCondition read_operands(Tokens& tokens, const OracleFile& file, size_t depth);
+
+FieldCondition read_operand(Tokens& tokens, const OracleFile& file, size_t depth) {
+  // A name may have parentheses of its own.
+  Tokens ahead = tokens;
+  ahead.take();
+  ahead.take();
+  FieldTest test;
+  if (at_position(tokens)) {
+    tokens.take();
+    test.start = tokens.number(1);
+    if (tokens.accept(":|-")) test.length = tokens.number(test.start) - test.start + 1;
+    tokens.expect(")");
+  } else if (!tokens.accept("(")) {
+    test.field = field_name(tokens);
+  } else if (ahead.at(")")) {
+    test.field = field_name(tokens);
+    tokens.take();
+  } else {
+    FieldCondition inner = read_operands(tokens, file, depth + 1);
+    tokens.expect(")");
+    return inner;
+  }
+  read_comparison(tokens, file, test);
+  return {test};
+}
+
+// Oracle evaluates AND and OR from left to right. A spec writes "a or b" as "not (not a and not b)".
+FieldCondition read_operands(Tokens& tokens, const OracleFile& file, size_t depth) {
+  check_depth(depth, tokens.line());
+  FieldCondition all = read_operand(tokens, file, depth);
+  while (tokens.at("and|or")) {
+    if (tokens.accept("and")) {
+      std::ranges::move(read_operand(tokens, file, depth), std::back_inserter(all));
+      continue;
+    }
+    check_depth(++depth, tokens.line());
+    FieldCondition none{{.negated = std::move(all)}};
+    while (tokens.accept("or")) none.push_back({.negated = read_operand(tokens, file, depth)});
+    all = {{.negated = std::move(none)}};
+  }
+  return all;
 }
 
 }  // namespace
@@ -61,25 +107,7 @@ void read_comparison(Tokens& tokens, const OracleFile& file, FieldTest& test) {
 }
 
 FieldCondition read_condition(Tokens& tokens, const OracleFile& file) {
-  FieldCondition condition;
-  size_t open = 0;
-  do {
-    for (; tokens.at("(") && !at_position(tokens); ++open) tokens.take();
-    FieldTest& test = condition.emplace_back();
-    if (tokens.accept("(")) {
-      test.start = tokens.number(1);
-      if (tokens.accept(":|-")) test.length = tokens.number(test.start) - test.start + 1;
-      tokens.expect(")");
-    } else {
-      test.field = field_name(tokens);
-      // A name may have parentheses of its own.
-      if (open > 0 && tokens.accept(")")) --open;
-    }
-    read_comparison(tokens, file, test);
-    while (open > 0 && tokens.accept(")")) --open;
-  } while (tokens.accept("and"));
-  if (open > 0) tokens.refuse_next();
-  return condition;
+  return read_operands(tokens, file, 0);
 }
 
 bool accept_delimiters(Tokens& tokens) {

@@ -12,7 +12,8 @@ struct FieldTest {
   int64_t start = 0;
   int64_t length = 0;
   bool is_equal = true;
-  std::string value{};  // empty for BLANKS
+  std::string value{};               // empty for BLANKS
+  std::vector<FieldTest> negated{};  // if there are any, the test holds unless all of these do
 };
 
 // All of them must hold.

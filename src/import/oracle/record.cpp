@@ -81,6 +81,7 @@ class RecordBuilder {
   // A field is compared without its trailing blanks, and a position with a literal that is padded with them.
   // That comes to the same.
   DraftTest test_of(const FieldTest& test) const {
+    if (!test.negated.empty()) return {.negated = tests_of(test.negated)};
     DraftTest raw{"", test.start, test.length, {std::string(without_trailing_blanks(test.value))}};
     file_.work.charge(sizeof(DraftTest) + test.value.size(), test.line);
     if (!test.field.empty()) {
@@ -232,7 +233,7 @@ class RecordBuilder {
     if (is_date && !file_.answers.column_has(column.name, "format")) {
       const DateMask mask =
           translate_date_mask(field.mask.empty() ? default_mask(column) : field.mask, column.source_line);
-      column.set_date(mask.format);
+      column.set_date(mask.is_exact ? mask.format : "FL" + mask.format);
       if (mask.first_year) column.keys["first_year"] = *mask.first_year;
     }
     // The loader takes what there is of a field at the end of a short line.

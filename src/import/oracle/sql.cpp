@@ -80,10 +80,10 @@ class OracleTranslator final : public SqlTranslator {
     // UTC has no hour that is skipped in spring.
     Sql value =
         fill({"(to_timestamp($t1 || ' +00', $2 || ' TZH') AT TIME ZONE 'UTC')", Date}, {text, format});
-    if (date.first_year) {
+    if (date.has_short_year) {
       value = fill(
           {"($1 - make_interval(years => 100 * floor((extract(year FROM $1) - $2) / 100)::integer))", Date},
-          {value, {std::to_string(*date.first_year)}});
+          {value, {std::to_string(date.first_year.value_or(0))}});
     }
     // PostgreSQL takes day 0 for day 1 and ignores what follows the mask, so the digits must come back.
     return fill({"(CASE WHEN regexp_replace(to_char($1, $2), '[^1-9]', '', 'g') = regexp_replace($t3, "
@@ -238,7 +238,9 @@ DateMask translate_date_mask(std::string_view mask, size_t line) {
   for (std::string part; RE2::Consume(&rest, kPart, &part);) {
     const std::string name = lower(part);
     // Until 2049, RR means 1950 to 2049 and YY means this century.
-    if (name == "rr" || name == "yy") date.first_year = name == "rr" ? 1950 : 2000;
+    if (is_among(name, "rr|rrrr|yy")) date.first_year = name == "yy" ? 2000 : 1950;
+    date.has_short_year |= is_among(name, "rr|yy");
+    date.is_exact |= name == "fx";
     if (kDifferent.contains(name)) part = kDifferent.at(name);
     if (!part.starts_with('"'))
       std::ranges::transform(part, part.begin(), [](char c) {

@@ -14,6 +14,8 @@ const Syntax& oracle_syntax();
 struct DateMask {
   std::string format;                 // as a spec writes it
   std::optional<int64_t> first_year;  // for a year of two digits
+  bool has_short_year = false;
+  bool is_exact = false;  // under FX
 };
 
 DateMask translate_date_mask(std::string_view mask, size_t line);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "decode/markers.h"
+
 namespace fixedwidth::importing {
 namespace {
 
@@ -39,6 +41,14 @@ std::vector<std::string> numbered_names(const std::string& first, const std::str
 }
 
 }  // namespace
+
+// The letters of SAS's MISSING statement are the markers that follow it.
+void Dataset::Variable::refuse_special_missing() {
+  const auto found = field.keys.find("null_if");
+  if (found == field.keys.end()) return;
+  if (auto* markers = std::get_if<std::vector<std::string>>(&found->second))
+    markers->erase(std::ranges::find(*markers, kSpecialMissing), markers->end());
+}
 
 std::string Dataset::key(std::string_view name) const {
   return program_->tool == Tool::Stata ? std::string(name) : lower(name);
@@ -115,6 +125,12 @@ std::vector<std::string> Dataset::between(const std::string& first, const std::s
   return names;
 }
 
+std::vector<std::string> Dataset::numbered_range(const std::string& first, const std::string& last,
+                                                 const Tokens& tokens) {
+  std::vector<std::string> names = numbered_names(first, last, tokens.line(), program_->work);
+  return names.empty() ? between(first, last, tokens) : names;
+}
+
 std::vector<std::string> Dataset::take_names(Tokens& tokens) {
   static const Pattern kWildcards(R"([\w\x80-\xff]{0,32}[*?][\w\x80-\xff*?]{0,32}|)");
   const Tool tool = program_->tool;
@@ -128,9 +144,7 @@ std::vector<std::string> Dataset::take_names(Tokens& tokens) {
       const std::string last = tokens.word();
       const bool is_numbered =
           tool == Tool::Sas || (tool == Tool::Spss && !program_->kinds.contains(key(first)));
-      if (!is_numbered) return between(first, last, tokens);
-      std::vector<std::string> names = numbered_names(first, last, tokens.line(), program_->work);
-      return names.empty() ? between(first, last, tokens) : names;
+      return is_numbered ? numbered_range(first, last, tokens) : between(first, last, tokens);
     }
     if (tool != Tool::Sas || !tokens.accept(":")) return {first};
     pattern = key(first) + '*';
@@ -302,12 +316,33 @@ Draft draft_of(std::vector<DraftRecord> records, int64_t lines, DraftKeys keys) 
   for (DraftRecord& record : records) {
     for (DraftColumn& column : record.columns) {
       if (lines == 1) column.keys.erase("line");
-      // The tool takes what there is of a number at the end of a short line.
-      if (keeps_parts && column.length > 1 && column.type == "numeric" && !column.keys.contains("storage"))
+      // The tool takes what there is of a value at the end of a short line.
+      if (keeps_parts && column.length > 1 && !column.is_text() && !column.keys.contains("storage"))
         column.keys["align"] = "left";
     }
   }
   return {std::move(keys), std::move(records)};
+}
+
+void check_record_length(const std::vector<DraftRecord>& records, int64_t length, std::string_view option) {
+  for (const DraftRecord& record : records) {
+    for (const DraftColumn& column : record.columns) {
+      if (column.name.empty() || column.end() - 1 <= length) continue;
+      invalid(
+          column.source_line,
+          concat(quote(column.name), " ends at ", column.end() - 1, ", but ", option, " is only ", length),
+          concat("Correct the field's position, or ", option, "."));
+    }
+  }
+}
+
+bool make_date_flexible(DraftColumn& field) {
+  const auto found = field.keys.find("format");
+  if (found == field.keys.end()) return false;
+  auto& format = std::get<std::string>(found->second);
+  if (format.find("YY") == std::string::npos) return false;
+  format.insert(0, "FL");
+  return true;
 }
 
 DraftColumn numeric_field(size_t line, int64_t start, int64_t length, int64_t decimals) {

@@ -49,6 +49,9 @@ class Dataset {
     bool is_kept = true;
     bool is_step = false;  // `value` is the name of one of the steps
     bool is_used = false;  // an expression or a test reads the field
+
+    // Makes a special missing value in the file a bad value.
+    void refuse_special_missing();
   };
 
   explicit Dataset(Program& program) : program_(&program) {}
@@ -63,6 +66,9 @@ class Dataset {
   Program& program() const { return *program_; }
   // Takes a name, or a range of them as the tool writes it.
   std::vector<std::string> take_names(Tokens& tokens);
+  // The numbered names from the first to the last, or else the variables between those two.
+  std::vector<std::string> numbered_range(const std::string& first, const std::string& last,
+                                          const Tokens& tokens);
 
   // Nothing if no record type has the variable.
   std::optional<Sql> value_of(std::string_view name, size_t line);
@@ -101,6 +107,13 @@ int64_t share_of(int64_t columns, const std::vector<std::string>& names, size_t 
 
 // The whole spec. Unless `keys` has "short", a record may end anywhere.
 Draft draft_of(std::vector<DraftRecord> records, int64_t lines, DraftKeys keys);
+
+// Refuses a field that ends past `length`, which the program gives as its `option`.
+void check_record_length(const std::vector<DraftRecord>& records, int64_t length, std::string_view option);
+
+// Lets a date have other separators than its format, or fewer digits, as SAS and SPSS do. False if it is no
+// date.
+bool make_date_flexible(DraftColumn& field);
 
 // A field whose blanks, or lone dot, mean a missing number.
 DraftColumn numeric_field(size_t line, int64_t start, int64_t length, int64_t decimals);

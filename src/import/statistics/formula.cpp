@@ -185,6 +185,7 @@ Sql Formula::fit_width(const std::string& name, const Sql& text) {
 Sql Formula::raw_value(const std::string& name) {
   const std::optional<Sql> value = data_.value_of(name, tokens_.line());
   if (!value) tokens_.refuse("the unknown variable " + quote(name));
+  names_[value->text] = name;
   return *value;
 }
 
@@ -230,29 +231,42 @@ Sql Formula::comparable(const Sql& value) {
   return fill({tool_ == Tool::Stata ? R"(($1 COLLATE "C"))" : R"((rtrim($1) COLLATE "C"))", Text}, {value});
 }
 
+// The tools tell .a from a plain dot in a comparison. As NULL it would take the wrong branch.
+void Formula::compare_with_dot(const Sql& value) {
+  const auto name = names_.find(value.text);
+  if (name == names_.end()) return;
+  if (Dataset::Variable* variable = data_.find(name->second)) variable->refuse_special_missing();
+}
+
+Sql Formula::compare(const Form& form, const Sql& left, const Sql& right) {
+  if (left.kind == Any) compare_with_dot(right);
+  if (right.kind == Any) compare_with_dot(left);
+  return fill(form, {comparable(left), comparable(right)});
+}
+
 Sql Formula::combine(const Operator& found, Sql left, Sql right) {
   if (tool_ == Tool::Stata && found.words == "+" && left.kind == Text)
     return fill({"($t1 || $t2)", Text}, {left, right});
   if (found.precedence != Comparison) return fill(found.form, {left, right});
-  Sql result = fill(found.form, {comparable(left), comparable(right)});
+  // Stata's x < . is its usual test for any missing value.
+  if (tool_ == Tool::Stata && (found.words == "<" || found.words == ">=") && right.kind == Any &&
+      left.kind == Number)
+    right = convert(right, Number);
+  Sql result = compare(found.form, left, right);
   // In SAS, 1 < x < 5 is two comparisons.
   while (const Operator* next = tool_ == Tool::Sas ? operator_at(Comparison) : nullptr) {
     tokens_.take();
     left = std::exchange(right, expression(Sum));
-    result = fill({"($1 AND $2)", Truth}, {result, fill(next->form, {comparable(left), comparable(right)})});
+    result = fill({"($1 AND $2)", Truth}, {result, compare(next->form, left, right)});
   }
   return result;
 }
 
 Sql Formula::is_in(const Sql& value, const std::vector<Sql>& list) {
   const Form equal{tool_ == Tool::Spss ? "$c1 = $c2" : "$c1 IS NOT DISTINCT FROM $c2"};
-  return {concat("(",
-                 join(list, " OR ",
-                      [&](const Sql& item) {
-                        return fill(equal, {comparable(value), comparable(item)}).text;
-                      }),
-                 ")"),
-          Truth};
+  return {
+      concat("(", join(list, " OR ", [&](const Sql& item) { return compare(equal, value, item).text; }), ")"),
+      Truth};
 }
 
 Sql Formula::is_missing(const Sql& value) {
@@ -284,6 +298,10 @@ Sql Formula::call(const std::string& function) {
     return is_missing(list[0]);
   if (function == (tool_ == Tool::Spss ? "any" : "inlist") && list.size() > 1)
     return is_in(list[0], {list.begin() + 1, list.end()});
+  if (tool_ == Tool::Sas && function == "cats" && !list.empty()) {
+    const auto stripped = [&](const Sql& item) { return fill({"btrim($t1)", Text}, {item}).text; };
+    return {concat("concat(", join(list, ", ", stripped), ")"), Text};
+  }
   for (const OwnFunction& own : kOwnFunctions) {
     if (own.tool == tool_ && own.function.fits(function, list.size())) return fill(own.function.form, list);
   }
@@ -308,6 +326,7 @@ Sql Formula::among(const Sql& value, const std::string& missing) {
     if (tokens_.accept("else|*")) {
       tests.emplace_back("true");
     } else if (tokens_.at("sysmis|mis*sing|.")) {
+      if (tokens_.at(".")) compare_with_dot(value);
       const bool has_codes = !is_among(tokens_.take().text, "sysmis") && !missing.empty();
       tests.push_back(fill({has_codes ? concat("$1 IS NULL OR ", missing) : "$1 IS NULL"}, {value}).text);
     } else if (tokens_.accept("nonm*issing")) {

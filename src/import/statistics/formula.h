@@ -35,12 +35,15 @@ class Formula final : public Translator {
   Sql fit_width(const std::string& name, const Sql& text);
   Sql literal();
   Sql comparable(const Sql& value);
+  void compare_with_dot(const Sql& value);
+  Sql compare(const Form& form, const Sql& left, const Sql& right);
   Sql is_in(const Sql& value, const std::vector<Sql>& list);
   Sql is_missing(const Sql& value);
 
   Dataset& data_;
   const Tool tool_;
   std::string guard_;
+  std::map<std::string, std::string> names_;  // of the variables that were read, by their SQL
 };
 
 }  // namespace fixedwidth::importing

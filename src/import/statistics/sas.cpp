@@ -59,6 +59,7 @@ class Step {
       records.pop_back();
       records[0].name.clear();
     }
+    file_.check_lengths(records);
     return draft_of(std::move(records), paths[0].pointer.lines, file_.keys());
   }
 

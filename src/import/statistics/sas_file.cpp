@@ -31,14 +31,14 @@ std::string take_value(Tokens& tokens) {
 // SAS pads the lines of its own program to 80 columns.
 SasFile::SasFile(const SasProgram& program, const SasStep& step, SasInputRules& rules)
     : globals_(program.globals.data(), step.globals), keeps_parts_(step.has_datalines) {
-  std::set<std::string> letters;
   std::optional<Tokens> limit;  // the latest value of OBS
   for (Tokens tokens : globals_) {
+    const bool is_options = tokens.at("option*s");
     if (tokens.accept("invalue")) read_sas_invalue(tokens, rules);
     if (tokens.accept("missing")) {
       while (!tokens.done()) {
         for (const char letter : tokens.word())
-          letters.insert({{to_lower(letter)}, {static_cast<char>(letter & ~' ')}});
+          rules.missing_letters.insert({{to_lower(letter)}, {static_cast<char>(letter & ~' ')}});
       }
     }
     while (!tokens.done()) {
@@ -48,14 +48,14 @@ SasFile::SasFile(const SasProgram& program, const SasStep& step, SasInputRules& 
         keys_["header"] = tokens.number(1) - 1;
       } else if (tokens.accept({"obs", "="})) {
         limit = tokens;
+      } else if (is_options && tokens.accept({"lrecl", "="})) {
+        record_length_ = to_integer(take_value(tokens));
       } else {
         tokens.take();
       }
     }
   }
   if (limit && !limit->at("max")) limit->refuse("a limit on the number of records");
-  for (const std::string& letter : letters)
-    rules.missing_markers.insert(rules.missing_markers.end(), {letter, '.' + letter});
 }
 
 void SasFile::read_infile(Tokens& tokens) {
@@ -89,6 +89,8 @@ void SasFile::read_options(Tokens& tokens) {
       may_end_early_ = true;
     } else if (option == "lrecl") {
       record_length_ = to_integer(value);
+    } else if (option == "linesize" || option == "ls") {
+      line_size_ = to_integer(value);
     } else if (option == "recfm") {
       record_format_ = value;
     } else if (option == "firstobs") {
@@ -101,11 +103,16 @@ void SasFile::read_options(Tokens& tokens) {
                // Delimiters concern only list input, which is refused.
                !is_among(
                    option,
-                   "flowover|stopover|nopad|noexpandtabs|linesize|ls|n|end|length|column|col|line|filename|"
+                   "flowover|stopover|nopad|noexpandtabs|n|end|length|column|col|line|filename|"
                    "termstr|ignoredoseof|print|noprint|blksize|dlm|delimiter|dsd|notab|member|unbuffered")) {
       tokens.refuse("the option " + quote(option));
     }
   }
+}
+
+void SasFile::check_lengths(const std::vector<DraftRecord>& records) const {
+  if (record_length_) check_record_length(records, *record_length_, "LRECL");
+  if (line_size_) check_record_length(records, *line_size_, "LINESIZE");
 }
 
 DraftKeys SasFile::keys() const {

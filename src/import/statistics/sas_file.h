@@ -12,6 +12,8 @@ class SasFile {
 
   // From just after the keyword.
   void read_infile(Tokens& tokens);
+  // SAS sees nothing of a line past its LRECL or LINESIZE.
+  void check_lengths(const std::vector<DraftRecord>& records) const;
   DraftKeys keys() const;
 
  private:
@@ -22,6 +24,7 @@ class SasFile {
   std::string reference_;
   std::string record_format_;
   std::optional<int64_t> record_length_;
+  std::optional<int64_t> line_size_;
   size_t line_ = 0;
   bool keeps_parts_;  // of a field that a short line cuts
   bool may_end_early_ = false;

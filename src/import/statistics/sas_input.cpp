@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decode/markers.h"
 #include "import/informats.h"
 
 namespace fixedwidth::importing {
@@ -121,14 +122,14 @@ class InputReader {
                  quote(name)),
           R"(Read the field as $CHAR in the program, and give the column's keys in the overrides.)");
     }
-    if (field.keys.contains("null_if") && !field.is_text() && rules_.missing_markers.size() > 1)
-      field.keys["null_if"] = rules_.missing_markers;
-    if (!markers.empty()) {
-      std::vector<std::string> all = rules_.missing_markers;
+    if ((field.keys.contains("null_if") && !field.is_text()) || !markers.empty()) {
+      std::vector<std::string> all{"."};
       all.insert(all.end(), markers.begin(), markers.end());
+      all.emplace_back(kSpecialMissing);
+      all.insert(all.end(), rules_.missing_letters.begin(), rules_.missing_letters.end());
       field.keys["null_if"] = all;
     }
-    if (field.keys.contains("first_year") && rules_.first_year) field.keys["first_year"] = *rules_.first_year;
+    if (make_date_flexible(field)) field.keys["first_year"] = rules_.first_year;
     pointer_.column = field.end();
     const bool is_text = field.is_text();
     data_.add_field(name, std::move(field), pointer_.line);
@@ -215,9 +216,13 @@ void read_sas_input(Tokens& tokens, const SasInputRules& rules, SasPointer& poin
 
 std::vector<std::string> take_sas_names(Tokens& tokens, Dataset& data) {
   if (!tokens.at(Token::Kind::String)) return data.take_names(tokens);
-  std::string name = tokens.string();
-  tokens.expect("n");
-  return {std::move(name)};
+  const auto take_literal = [&] {
+    std::string name = tokens.string();
+    tokens.expect("n");
+    return name;
+  };
+  const std::string first = take_literal();
+  return tokens.accept("-") ? data.numbered_range(first, take_literal(), tokens) : std::vector{first};
 }
 
 }  // namespace fixedwidth::importing

@@ -26,8 +26,8 @@ struct SasInformat {
 struct SasInputRules {
   std::set<std::string> text_variables;    // in lower case; declared by LENGTH, for one
   std::map<std::string, int64_t> lengths;  // of those that LENGTH has declared first
-  std::vector<std::string> missing_markers{"."};
-  std::optional<int64_t> first_year;
+  std::set<std::string> missing_letters;   // of the MISSING statements, in both cases
+  int64_t first_year = 1926;               // SAS 9.4's default YEARCUTOFF
   std::map<std::string, SasInformat> own_informats;
 };
 

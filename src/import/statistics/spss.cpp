@@ -28,6 +28,7 @@ class SpssProgram {
       if (tokens.accept("set")) layout_.read_settings(tokens);
       if (tokens.accept({"fil*e", "han*dle"})) layout_.read_file_handle(tokens);
     }
+    refuse_case_limit(commands_.first(first));
     next_ = first + 1;
     Tokens tokens = commands_[first];
     if (tokens.accept({"fil*e", "typ*e"})) {
@@ -62,6 +63,16 @@ class SpssProgram {
   }
 
  private:
+  // N OF CASES holds from before the layout too, unless a procedure or other data has used it up.
+  void refuse_case_limit(std::span<const Tokens> before) const {
+    for (auto at = before.rbegin(); at != before.rend() && !runs_spss_data(*at); ++at) {
+      Tokens command = *at;
+      command.hint = kSkipHint;
+      if (command.at("n") && !program_.skips_transformations)
+        command.refuse("a limit on the number of cases");
+    }
+  }
+
   void read_file_type(Tokens& tokens) {
     is_nested_ = tokens.at("nes*ted");
     tokens.expect("mix*ed|nes*ted");

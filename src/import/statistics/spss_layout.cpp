@@ -54,21 +54,26 @@ void SpssLayout::read_file_handle(Tokens& tokens) {
 
 void SpssLayout::use_handle(Tokens tokens) {
   bool is_image = false;
-  int64_t length = 0;
   while (!tokens.done()) {
     if (accept_option(tokens, "mod*e")) {
       is_image = tokens.at("ima*ge");
       tokens.expect("ima*ge|cha*racter");
     } else if (accept_option(tokens, "lre*cl")) {
-      length = tokens.number(1);
+      record_length_ = tokens.number(1);
     } else if (accept_option(tokens, "tab*width")) {
       if (const int64_t stops = tokens.number(); stops > 0) keys_["tabs"] = stops;
     } else if (!tokens.at("enc*oding") || !accept_file_option(tokens)) {
       tokens.take();
     }
   }
-  if (is_image && length == 0) tokens.refuse("MODE=IMAGE with no LRECL");
-  if (is_image) keys_.insert({{"framing", "fixed"}, {"record_length", length}});
+  if (!is_image) return;
+  if (!record_length_) tokens.refuse("MODE=IMAGE with no LRECL");
+  keys_.insert({{"framing", "fixed"}, {"record_length", *record_length_}});
+}
+
+Draft SpssLayout::finish(std::vector<DraftRecord> records) const {
+  if (record_length_) check_record_length(records, *record_length_, "LRECL");
+  return draft_of(std::move(records), lines_, keys_);
 }
 
 bool SpssLayout::accept_file_option(Tokens& tokens) {
@@ -199,7 +204,7 @@ void SpssLayout::add(const std::string& name, const Format& format, size_t line,
     field = {line, "", column_, format.width, "text"};
   } else if (!mask.empty()) {
     field.set_date(mask);
-    if (first_year_) field.keys["first_year"] = *first_year_;
+    if (make_date_flexible(field) && first_year_) field.keys["first_year"] = *first_year_;
   } else if (is_among(format.name, "f|n|e|comma|dot|dollar|pct|z|p|pk")) {
     // COMMA and DOT follow the setting too, and so swap their marks.
     const bool has_comma = (format.name == "dot") != (has_decimal_comma_ && format.name != "dollar");

@@ -16,7 +16,7 @@ class SpssLayout {
   // Gives the name of the field that holds the record type.
   std::string read_file_type(Tokens& tokens, Dataset& data);
 
-  Draft finish(std::vector<DraftRecord> records) const { return draft_of(std::move(records), lines_, keys_); }
+  Draft finish(std::vector<DraftRecord> records) const;
 
  private:
   struct Format {
@@ -36,6 +36,7 @@ class SpssLayout {
   std::map<std::string, Tokens> handles_;
   DraftKeys keys_;
   std::optional<int64_t> first_year_;
+  std::optional<int64_t> record_length_;
   bool has_decimal_comma_ = false;
   bool reads_blanks_as_zero_ = false;
   int64_t column_ = 1;

@@ -20,8 +20,10 @@ constexpr std::string_view kSpssWithoutEffect =
     "he|wei*ght|fil*ter|"
     "spl*it|use|fil*e|dataset|codebook|output|echo|preserve|restore|mrsets|sysfile";
 
+constexpr std::string_view kSaves = "sav*e|xsave|exp*ort";
+
 bool ends_data(const Tokens& command) {
-  return command.at("sav*e|xsave|exp*ort|get|new|finish") || starts_spss_layout(command);
+  return command.at(kSaves) || command.at("get|new|finish") || starts_spss_layout(command);
 }
 
 class Transformer {
@@ -32,7 +34,9 @@ class Transformer {
     for (Tokens tokens : commands) {
       tokens.hint = kSkipHint;
       program_.work.charge(tokens.rest().size(), tokens.line());
+      if (tokens.at(kSaves)) return save(tokens);
       if (ends_data(tokens)) return;
+      is_filtered_ |= tokens.at("filt*er|use");
       if (tokens.at(kProcedures)) {
         is_temporary_ = false;
         program_.used.clear();
@@ -68,7 +72,7 @@ class Transformer {
     } else if (tokens.accept({"mis*sing", "val*ues"})) {
       read_missing_values(tokens);
     } else if (tokens.accept({"ren*ame", "var*iables"})) {
-      rename(tokens);
+      rename(tokens, "");
     } else if (tokens.accept({"del*ete", "var*iables"})) {
       for (const std::string& name : take_list(tokens)) data_.drop(name);
     } else {
@@ -122,20 +126,46 @@ class Transformer {
     }
   }
 
-  void rename(Tokens& tokens) {
+  // The subcommands take effect in their order.
+  void save(Tokens& tokens) {
+    if (is_temporary_ && !program_.skips_transformations) tokens.refuse("a SAVE after TEMPORARY");
+    while (!tokens.done()) {
+      const std::string_view subcommand = tokens.take().text;
+      tokens.accept("=");
+      if (is_among(subcommand, "out*file")) {
+        tokens.take();
+      } else if (is_among(subcommand, "ren*ame")) {
+        rename(tokens, "/");
+      } else if (is_among(subcommand, "kee*p|dro*p")) {
+        const std::vector<std::string> names = take_list(tokens);
+        if (!tokens.done()) tokens.expect("/");
+        if (is_among(subcommand, "kee*p")) {
+          data_.keep_only(names, tokens.line());
+        } else {
+          for (const std::string& name : names) data_.drop(name);
+        }
+      } else if (is_among(subcommand, "uns*elected") && tokens.at("del*ete") && is_filtered_ &&
+                 !program_.skips_transformations) {
+        tokens.refuse("a SAVE without the cases that a filter hides");
+      }
+    }
+  }
+
+  // `end` is the symbol that ends the list, if any does.
+  void rename(Tokens& tokens, std::string_view end) {
     std::vector<std::string> from;
     std::vector<std::string> to;
-    while (!tokens.done()) {
+    while (!tokens.done() && tokens.peek().text != end) {
+      if (tokens.accept("/")) continue;
       const bool has_parentheses = tokens.accept("(");
       std::ranges::move(take_list(tokens), std::back_inserter(from));
       tokens.expect("=");
-      if (has_parentheses) {
+      if (has_parentheses || from.size() > to.size() + 1) {
         std::ranges::move(take_new_names(tokens, "to", program_.work), std::back_inserter(to));
-        tokens.expect(")");
       } else {
         to.push_back(tokens.word());
       }
-      tokens.accept("/");
+      if (has_parentheses) tokens.expect(")");
     }
     data_.rename(from, to, tokens.line());
   }
@@ -216,6 +246,7 @@ class Transformer {
   Program& program_;
   std::vector<Block> blocks_;
   bool is_temporary_ = false;
+  bool is_filtered_ = false;
 };
 
 }  // namespace

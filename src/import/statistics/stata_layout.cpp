@@ -1,5 +1,6 @@
 #include "import/statistics/stata_layout.h"
 
+#include "decode/markers.h"
 #include "decode/natural_type.h"
 
 namespace fixedwidth::importing {
@@ -47,11 +48,14 @@ void StataLayout::move_to_line(int64_t line) {
 }
 
 void StataLayout::add(const std::string& name, std::string_view type, DraftColumn field) {
+  field.keys["null_if"] = std::vector<std::string>{".", kSpecialMissing};
   if (type.starts_with("str")) {
     field = {field.source_line, "", field.start, field.length, "text", "", {{"trim", "both"}}};
   } else if (is_among(type, kStataWholeTypes) && !field.keys.contains("decimals")) {
     // The width bounds the value. Stata's own type may be too narrow for it.
     field.type = number_type(field.length, 0);
+    // With decimals, an integer may be written as 12.0.
+    if (field.length > 1) field.keys["decimals"] = int64_t{0};
   }
   column_ = field.end();
   data_.add_field(name, std::move(field), line_);
