@@ -82,6 +82,8 @@ void patch_column(Json& column, const Json& patch) {
   }
   if (has_any(patch, {"format", "decimals", "storage", "length", "end"})) column.erase("picture");
   if (patch.contains("picture")) column = without(column, {"decimals", "storage", "signed", "sign"});
+  // No decimals only let an integer have a point. In a code, they would drop the leading zeros.
+  if (has_any(patch, {"type", "map"}) && column.value("decimals", Json()) == 0) column.erase("decimals");
   if (patch.contains("end")) column.erase("length");
   if (has_any(patch, {"expression", "constant"})) column.erase("from");
   if (has_any(patch, {"expression", "from"})) column.erase("constant");

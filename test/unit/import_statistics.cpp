@@ -200,6 +200,8 @@ TEST(Stata, Infix) {
     EXPECT_EQ(stata(source).places(), "a 1+2, b 3+1, x1 4+2, x2 6+2") << source;
   }
   EXPECT_EQ(stata("infix 3 lines 1: a 1 b 3:1-2 using f").keys(1)["line"], 3);
+  const std::string as_text = R"({"columns": [{"name": "a", "type": "text"}]})";
+  EXPECT_FALSE(stata("infix long a 1-5 using f", as_text).keys().contains("decimals"));
   EXPECT_EQ(stata("infix a 1 A 2 using f").places(), "a 1+1, a_2 2+1");
 }
 
