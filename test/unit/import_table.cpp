@@ -41,7 +41,7 @@ ID     is the first 2 of these)",
         "\u2502 Name \u2502 Size \u2502\n\u251c\u2500\u253c\u2500\u2524\n\u2502 id \u2502 2 \u2502\n\u2502 "
         "tree name \u2502 5* \u2502",
         "Name:Start:Length\nid:1:2\ntree name:3:5",
-        "Name~Size\nid~2\ntree name~5",
+        "Name~# of Bytes\nid~2\ntree name~5",
         "|Name|Size|\n|id|2|\n|tree name|5|\n```\n|1 2|3|\n```",
         "Name,Position\nid,0\ntree,1\n\nName,Size\nid,2\ntree name,5",
         "Name,Size\nid,2\ntree name,5\n\nIn short\nName,Position\nid,1-2\ntree name,3-7",
@@ -96,6 +96,7 @@ TEST(Table, NoRowIsLostInSilence) {
   EXPECT_TRUE(
       table("name,at,length\na,1,2\nb,5,2").fails("line 1: the column \"at\" seems to hold positions"));
   EXPECT_TRUE(table("Name  Columns\nA       1-2\nB       3-4O\n").fails("line 3"));
+  EXPECT_TRUE(table("name,start,length\n").fails("no row has headings"));
   EXPECT_TRUE(table("what,where\na,1-2").fails("no row has headings"));
 }
 
@@ -474,8 +475,9 @@ TEST(Table, NoColumnOfDecimalsIsDropped) {
 
 TEST(Table, NumbersThatAddUpNeedNoHeadings) {
   for (const char* source :
-       {"a,1,2\nb,3,5\nc,8,3\nd,11,4", "Pole;Od;Do\na;1;2\nb;3;7\nc;8;10\nd;11;14",
-        "Name,At,Length\na,1,2\nb,3,5\nc,8,3\nd,11,4", "Name,Start,Pituus\na,1,2\nb,3,5\nc,8,3\nd,11,4",
+       {"a,1,2\nb,3,5\nc,8,3\nd,11,4", "Druh;Pole;Od;Do\nN;a;1;2\nA;b;3;7\nD;c;8;10\nA;d;11;14",
+        "Pole;Od;Do\na;1;2\nb;3;7\nc;8;10\nd;11;14", "Name,At,Length\na,1,2\nb,3,5\nc,8,3\nd,11,4",
+        "Name,Start,Pituus\na,1,2\nb,3,5\nc,8,3\nd,11,4",
         "Trees\n\n  1- 2  a\n  3- 7  b\n  8-10  c\n 11-14  d\n",
         "Columns 1-2: a\nColumns 3-7: b\nColumns 8-10: c\nColumns 11-14: d",
         "S.P  E.P  LEN  NAME\n  1    2    2  a\n  3    7    5  b\n  8   10    3  c\n 11   14    4  d"})
@@ -637,6 +639,12 @@ TEST(Table, ScalesInWords) {
   EXPECT_TRUE(table(scaled).fails("line 3: cannot translate the scale"));
   EXPECT_EQ(table(scaled, R"({"columns": [{"name": "number_of_decimals", "type": "int"}]})").keys(1)["type"],
             "int");
+}
+
+TEST(Table, ATotalMayCoverSeveralTypes) {
+  EXPECT_EQ(tests_of(table("Name,Start,Size,Value\nPark record\nKind,1,1,P\nArea,2,4\nTree "
+                           "record\nKind,1,1,T\nAge,2,3\nTotal,6,9")),
+            "park 1=P, tree 1=T");
 }
 
 TEST(Table, ATitleMayStateAFieldsValue) {

@@ -130,9 +130,10 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
   std::stable_partition(names.begin(), names.end(),
                         [&](size_t column) { return names_rows(contents[column]); });
   description = find(Role::Description, any);
-  if (const size_t found = find(Role::Unknown, names_rows);
-      found != kNone && names.empty() && description == kNone)
-    names.push_back(found);
+  size_t unknown_name =
+      find(Role::Unknown, [&](auto& c) { return names_rows(c) && 4 * c.texts.size() > 3 * rows; });
+  settle(unknown_name, find(Role::Unknown, names_rows));
+  if (unknown_name != kNone && names.empty() && description == kNone) names.push_back(unknown_name);
   if (names.size() > 1) settle(description, names[1]);
   for (size_t i = 0; i < contents.size(); ++i) {
     // A codebook may have the heading "Type" over the codes of a field.

@@ -46,7 +46,8 @@ constexpr Spelling kSpellings[] = {
      "ate|終了位置|終了|结束位置|結束位置"},
     {Role::Length, "length",
      "~(@~)?(length|len|lng|lgth|lngth|width|size|tamanho|tam|tamano|longitud|longueur|taille|lange|laenge|"
-     "lunghezza|lengte|long)~(@~)?|(number|num|no)(of)?(bytes|chars|characters|positions|digits)|feldlange|"
+     "lunghezza|lengte|long)~(@~)?|((number|num|no)(of)?|of)(bytes|chars|characters|positions|digits)|"
+     "feldlange|"
      "qtd|桁数|バイト数|长度|長度|長さ|길이"},
     {Role::PositionOrLength, "", "bytes?|chars?|characters?|桁|バイト"},
     {Role::Decimals, "decimals",

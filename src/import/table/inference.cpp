@@ -10,6 +10,7 @@ constexpr size_t kMostColumnsCompared = 8;
 constexpr size_t kFewestWitnesses = 3;
 constexpr size_t kLinesTried = 300;
 constexpr size_t kRowsTried = 20;
+constexpr size_t kBytesTried = 6000;
 
 struct NumberColumn {
   Role* role;
@@ -108,7 +109,7 @@ std::optional<InferredTable> infer_table_at(std::string_view text, char separato
       trial.rows.push_back({0, std::move(cells)});
     }
   }
-  if (!infer_places(trial) || !starts_at_origin(trial)) return std::nullopt;
+  if (trial.rows.empty() || !infer_places(trial) || !starts_at_origin(trial)) return std::nullopt;
   table.heading.roles = trial.roles;
   return table;
 }
@@ -139,8 +140,7 @@ bool infer_places(Section& section) {
 std::optional<InferredTable> infer_table(std::string_view text, const Vocabulary& vocabulary) {
   for (size_t line = 0; line < kLinesTried && !text.empty(); ++line, take_line(text)) {
     for (const char separator : kSeparators) {
-      if (auto table = infer_table_at(text.substr(0, kRowsTried * kLongestHeadingRow), separator, vocabulary))
-        return table;
+      if (auto table = infer_table_at(text.substr(0, kBytesTried), separator, vocabulary)) return table;
     }
   }
   return std::nullopt;

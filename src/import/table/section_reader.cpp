@@ -66,6 +66,12 @@ bool continues_codes(const Row& row, const Row& above) {
   return !code.empty() && code.size() == code_above.size() && code != code_above;
 }
 
+// What a total row would show.
+struct Sums {
+  int64_t starts = 0;
+  int64_t lengths = 0;
+};
+
 class SectionReader {
  public:
   SectionReader(const Section& section, const Columns& columns, bool repeats_headings,
@@ -143,8 +149,10 @@ class SectionReader {
     if (columns_.start != kNone && row[columns_.start].empty() && row[columns_.end].empty())
       unconfirmed_ = &row;
     if (field.certainty != Certainty::Doubtful) cursor_ = field.end();
-    sum_of_lengths_ += field.length.value_or(0);
-    sum_of_starts_ += field.start.value_or(0);
+    for (Sums* sums : {&table_sums_, &section_sums_}) {
+      sums->starts += field.start.value_or(0);
+      sums->lengths += field.length.value_or(0);
+    }
     after_break_ = in_prose_ = false;
     below_field_ = true;
     tables_.back().fields.push_back(std::move(field));
@@ -184,7 +192,7 @@ class SectionReader {
     tables_.push_back({line, columns_.origin});
     has_table_ = true;
     below_field_ = false;
-    sum_of_lengths_ = sum_of_starts_ = 0;
+    table_sums_ = {};
   }
 
   // A table goes on below the repeated heading of a new page. It ends where the positions begin again.
@@ -208,11 +216,13 @@ class SectionReader {
     const bool has_label = names_a_total(row[0]) || names_a_total(columns_.name_in(row));
     if (!has_label && !columns_.name_in(row).empty()) return false;
     const std::optional<int64_t> length = number_in(row[columns_.length]);
-    if (columns_.start == kNone) return length == sum_of_lengths_ && content(row[columns_.type]).empty();
     const std::optional<Range> start = range_in(row[columns_.start]);
-    if (!start) return true;
-    return has_table_ && start->first != cursor_ && start->first == sum_of_starts_ &&
-           length == sum_of_lengths_;
+    const auto shows = [&](const Sums& sums) {
+      return length == sums.lengths && (!start || start->first == sums.starts);
+    };
+    const bool shows_sums = shows(table_sums_) || shows(section_sums_);
+    if (columns_.start == kNone) return shows_sums && content(row[columns_.type]).empty();
+    return !start || (has_table_ && start->first != cursor_ && shows_sums);
   }
 
   // A row with a start and a length of 0 is a title for the fields that start there.
@@ -335,8 +345,8 @@ class SectionReader {
   bool follows_rounded_ = false;
   size_t ellipsis_line_ = 0;
   std::optional<int64_t> cursor_;
-  int64_t sum_of_lengths_ = 0;
-  int64_t sum_of_starts_ = 0;
+  Sums table_sums_;
+  Sums section_sums_;
   std::string record_type_;
 };
 
