@@ -96,6 +96,8 @@ TEST(Table, NoRowIsLostInSilence) {
   EXPECT_TRUE(
       table("name,at,length\na,1,2\nb,5,2").fails("line 1: the column \"at\" seems to hold positions"));
   EXPECT_TRUE(table("Name  Columns\nA       1-2\nB       3-4O\n").fails("line 3"));
+  EXPECT_TRUE(table("name,start,end,size\na,1,2,2\nTrees\nname,start,end,size\nb,1,3,2")
+                  .fails("line 4: this is the second"));
   EXPECT_TRUE(table("name,start,length\n").fails("no row has headings"));
   EXPECT_TRUE(table("what,where\na,1-2").fails("no row has headings"));
 }
@@ -183,7 +185,10 @@ TEST(Table, ACodeIsNeverGuessed) {
 }
 
 TEST(Table, ALayoutMayServeSeveralCodes) {
-  for (const char* codes : {"'D' or 'E'", "D when it is dry, E when it is wet"})
+  EXPECT_EQ(table("Park\nName,Size,Value\nKind,1,P\nTree\nName,Size,Value\nKind,1,A\n,,B")
+                .spec()["records"][1]["when"][0]["value"],
+            R"(["A", "B"])"_json);
+  for (const char* codes : {"'D' or 'E'", "D when it is dry, E when it is wet", "Value 'D' = dry, 'E' = wet"})
     EXPECT_EQ(two_tables("Kind", "'H'", codes).spec()["records"][1]["when"][0]["value"],
               R"(["D", "E"])"_json);
 }
@@ -201,19 +206,11 @@ TEST(Table, TheDetailNeedsNoCode) {
   EXPECT_EQ(tests_of(framed("3,A,HDR", "4,A", "3,A,TRL")), "header 1=HDR, trailer 1=TRL, trees");
   EXPECT_EQ(tests_of(framed("1,A,H", "4,N", "1,A,T")), "header 1=H, trailer 1=T, trees");
   for (const Import& import : {framed("1,A,H", "4,A", "1,A,T"), framed("3,N,000", "4,N", "3,N,999"),
-                               framed("3,A,HDR", "4,A", "3,A")})
+                               framed("3,A,HDR", "4,A", "3,A"), framed("8,A", "4,A", "8,N")})
     EXPECT_TRUE(import.fails("the second of 3 layouts")) << import.source;
   EXPECT_EQ(framed("1,A,H", "4,N", "1,A,T", R"({"table": 2})").spec()["when"],
             R"([{"not": [{"start": 1, "length": 1, "value": ["H"]}]},
                 {"not": [{"start": 1, "length": 1, "value": ["T"]}]}])"_json);
-}
-
-TEST(Table, AHeaderWithNoRoomForACodeIsTheFirstLine) {
-  const Json spec = framed("8,A", "4,A", "8,N").spec();
-  EXPECT_EQ(Import::places_of(spec), "key 1+4, tree 5+5");
-  EXPECT_EQ(spec["header"], 1);
-  EXPECT_EQ(spec["footer"], 1);
-  EXPECT_TRUE(framed("1,A", "4,A", "1,A").fails("the second of 3 layouts"));
 }
 
 TEST(Table, AColumnMayTellTheTablesApart) {
@@ -399,7 +396,7 @@ TEST(Table, Types) {
 }
 
 TEST(Table, ATypeThatIsNotClearIsRefused) {
-  for (const char* type : {"Binary", "PD", "COMP", "Numeric(2)"})
+  for (const char* type : {"Binary", "PD", "COMP", "Numeric(2)", "Dec 2", "9P 2"})
     EXPECT_TRUE(typed(6, type).fails(concat("line 2: cannot translate the type \"", type, '"'))) << type;
   EXPECT_EQ(typed(6, "Binary", R"({"columns": [{"name": "v", "type": "int"}]})").keys()["type"], "int");
   EXPECT_TRUE(typed(6, "N2").fails("the type"));
@@ -416,9 +413,10 @@ TEST(Table, WhatCannotBeReadSafelyStaysText) {
 }
 
 TEST(Table, AMaskMayStandUnderAnyHeading) {
+  EXPECT_EQ(typed(26, "||YYYY-MM-DD-HH.MM.SS.NNNNNN").keys()["format"], "YYYY-MM-DD-HH24.MI.SS.US");
   for (const char* cells : {"N||DDMMYYYY", "||Format: ddmmyyyy."})
     EXPECT_EQ(typed(8, cells).keys()["format"], "DDMMYYYY") << cells;
-  for (const char* cells : {"AN||DDMMYYYY", "||DDMMYYYY or nines", "||DD/MM/YYYY"})
+  for (const char* cells : {"AN||DDMMYYYY", "||DDMMYYYY or nines", "||DD/MM/YYYY", "||TTTTAAAA"})
     EXPECT_EQ(typed(8, cells).keys()["type"], "text") << cells;
 }
 
@@ -463,11 +461,20 @@ TEST(Table, TheStartsShowHowALengthCountsItsDecimals) {
 
 TEST(Table, NoColumnOfDecimalsIsDropped) {
   const auto under = [](const char* heading, int count, std::string overrides = "{}") {
-    return table(concat("Name,Size,Type,", heading, "\ntree,5,A,-\nprice,9,N,", count), std::move(overrides));
+    return table(concat("Name,Size,Type,", heading, "\ntree,5,A,-\nprice,9,N,", count, "\nage,3,N,"),
+                 std::move(overrides));
   };
   EXPECT_EQ(under("Precision", 2).keys(1)["decimals"], 2);
   EXPECT_FALSE(under("Precision", 9).keys(1).contains("decimals"));
   EXPECT_TRUE(under("Precision", 7).fails("line 1: the column \"Precision\" seems to hold decimals"));
+  const auto in_second_type = [](const char* heading) {
+    const std::string start = concat("\nName,Size,Type,Value,", heading, "\nKind,1,A,");
+    return table(concat("Park", start, "P\nId,3,N\nArea,6,N,,1\nTree", start, "T\nPrice,6,N,,2"));
+  };
+  EXPECT_EQ(in_second_type("Precision").spec()["records"][1]["columns"][1]["decimals"], 2);
+  EXPECT_TRUE(in_second_type("Nk").fails("line 7: the column \"Nk\" seems to hold decimals"));
+  EXPECT_EQ(under("Dec #", 2).keys(1)["decimals"], 2);
+  EXPECT_FALSE(table("Name,Size,Type,Precision\nid,22,Number,4").keys().contains("decimals"));
   EXPECT_TRUE(under("Nk", 2).fails("line 1: the column \"Nk\" seems to hold decimals"));
   EXPECT_FALSE(under("Nk", 2, R"({"headings": {"Nk": null}})").keys(1).contains("decimals"));
   EXPECT_EQ(table("Field,Position,,,Notes\n,,,,Ours\n,From,To,Dec.,\na,1,6,2,").keys()["decimals"], 2);
@@ -506,7 +513,10 @@ TEST(Table, ARowMayBeRepeatedForEachCode) {
 TEST(Table, ALoneRecordTypeTakesNoOthers) {
   EXPECT_EQ(table("Name,Size,Notes\nRecord type,2,Always \"E*\"\nTree,5,").keys()["pattern"], "E\\*");
   EXPECT_EQ(table("RT,Name,Size\nH,rectype,1\nH,tree,5").keys()["pattern"], "H");
-  EXPECT_FALSE(table("Name,Size,Notes\nRecord type,1,'D' or 'E'\nTree,5,").keys().contains("pattern"));
+  for (const char* cells : {",'D' or 'E'", ",Contains 'V' if void", "A,A = add; C = change",
+                            ",Starting value 1", "1,\nType,1,1,2,"})
+    EXPECT_FALSE(table(concat("Name,Start,Size,Default,Notes\nType,1,1,", cells)).keys().contains("pattern"))
+        << cells;
 }
 
 TEST(Table, CodesMayDifferInLength) {
@@ -624,11 +634,13 @@ TEST(Table, ScalesInWords) {
   for (const char* cells :
        {"||Implied 2 decimals", "||2 decimals", "||Price (4+2 decimals)", "||Divide by 100.",
         "||In dollars and cents", "Numeric(2)||Price (cents)", "N||001250 = $12.50",
-        "N||$1,012.50 is written as 101250", "N/6.2", "||(.01) Rate", "N||The last two digits are decimals",
-        "N||Rate\n||||2 implied decimals"})
+        "N||$1,012.50 is written as 101250", "N/6.2", "N||$12.50 is 1250", "N||001250 = 12.5%",
+        "N||Two implied places", "N||mit 2 Nachkommastellen", "D||9(4)V99", "||(.01) Rate",
+        "N||The last two digits are decimals", "N||Rate\n||||2 implied decimals"})
     EXPECT_EQ(typed(6, cells).keys().value("decimals", 0), 2) << cells;
-  for (const char* cells :
-       {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55", "N||Divide by 1024"})
+  for (const char* cells : {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55",
+                            "N||Divide by 1024", "N||Whole dollars. Do not report dollars and cents.",
+                            "N||Basis points; divide by 100 for percent", "||2500.01 is 250001"})
     EXPECT_FALSE(typed(6, cells).keys().contains("decimals")) << cells;
   EXPECT_EQ(typed(6, "N||Signed overpunch").keys()["storage"], "zoned");
   EXPECT_EQ(typed(6, "||Price (packed decimal)").keys()["storage"], "packed");
@@ -639,6 +651,30 @@ TEST(Table, ScalesInWords) {
   EXPECT_TRUE(table(scaled).fails("line 3: cannot translate the scale"));
   EXPECT_EQ(table(scaled, R"({"columns": [{"name": "number_of_decimals", "type": "int"}]})").keys(1)["type"],
             "int");
+}
+
+TEST(Table, LengthsAloneShiftNoField) {
+  EXPECT_EQ(table("Name,Length\nOrder,6\nSize,6\nColour,2").places(), "order 1+6, size 7+6, colour 13+2");
+  EXPECT_EQ(table("No,Name,Length\n1,id,1\n2,who,3\n2.1,a,2\n2.2,b,1\n3,c,1").places(),
+            "id 1+1, a 2+2, b 4+1, c 5+1");
+  EXPECT_EQ(table("Part,Name,Length\nHeader,a,1\nHeader,b,1\nBody,c,1\nBody,d,1").places(),
+            "a 1+1, b 2+1, c 3+1, d 4+1");
+  EXPECT_TRUE(table("Name,Length,Notes\na,7,Occurs 10 times\nb,1,").fails("line 2: cannot translate"));
+}
+
+TEST(Table, NoFieldIsTakenForFiller) {
+  EXPECT_EQ(table("Name,Part,Size\nAddress,Street,9\n,City,5\nReserve,,4").places(),
+            "address 1+9, city 10+5, reserve 15+4");
+}
+
+TEST(Table, AScaleMayStandFurtherBelow) {
+  for (const char* source :
+       {"Name,Start,Size,Notes\na,1,6,Weight\na,1,6,2 implied decimals",
+        "Name  Size  Description\na     6     Amount.\n\n            Two decimals are implied.\n"})
+    EXPECT_EQ(table(source).keys()["decimals"], 2) << source;
+  const std::string noted = "Name,Size\nPrice,6\n\nNote: all amount fields have two implied decimals.";
+  EXPECT_TRUE(table(noted).fails("line 4: cannot translate the implied decimals"));
+  EXPECT_EQ(table(noted, R"({"columns": [{"name": "price", "decimals": 2}]})").keys()["decimals"], 2);
 }
 
 TEST(Table, ATotalMayCoverSeveralTypes) {

@@ -167,7 +167,8 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
   for (size_t i = 0; i < contents.size(); ++i) {
     if (i != start && equal_ignoring_case(headings[i], "range")) settle(value, i);
   }
-  if (const size_t precision = find(Role::Precision, any); counts_decimals(section, *this, precision))
+  if (const size_t precision = find(Role::Precision, any);
+      precision != kNone && counts_decimals(section, *this, precision))
     settle(decimals, precision);
   if (decimals == kNone) unknown_decimals = find_unknown_decimals(section, *this);
   if (record_type == kNone) group = find_group(section, *this);
@@ -178,6 +179,13 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
   fraction = fraction_in(section, *this);
   // Scattered ranges that count from 0 could be slices too, so the user has to look at them.
   if (origin == 0 && length == kNone && !ends_are_exclusive && contents[start].first > 1) origin.reset();
+}
+
+void Columns::follow(const Columns& before) {
+  // A page of a table of ranges may happen to have only fields of one position.
+  has_ranges |= before.has_ranges;
+  if (decimals == kNone) decimals = before.decimals;
+  if (decimals != kNone) unknown_decimals = kNone;
 }
 
 std::string Columns::quoted_heading(size_t column) const {

@@ -20,6 +20,9 @@ struct Columns {
   // `origin_above` is what the text over the section says that positions count from.
   Columns(const Section& section, std::optional<int64_t> origin_above);
 
+  // Keeps what the section before has shown of the same headings.
+  void follow(const Columns& before);
+
   std::string quoted_heading(size_t column) const;
   std::string name_in(const Row& row) const;
   bool has_picture(const Row& row) const;

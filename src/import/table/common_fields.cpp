@@ -40,7 +40,7 @@ void spread_common_fields(std::vector<FieldTable>& tables) {
     for (const FieldRow& field : common->fields) work.charge(field.weight(), table.line);
     std::optional<std::vector<FieldRow>> fields = interleaved(*common, table);
     if (!fields) return;
-    whole.push_back({table.line, common->origin, table.title, std::move(*fields),
+    whole.push_back({table.line, table.roles, common->origin, table.title, std::move(*fields),
                      common->fault ? common->fault : table.fault});
   }
   tables = std::move(whole);

@@ -48,8 +48,8 @@ bool looks_like_decimals(const std::vector<Places>& fields, const Columns& colum
 }
 
 // Each of its values covers a run of rows, and the positions begin again with each. Where there are none to
-// show that, a value must speak of a header or a trailer.
-bool looks_like_groups(const std::vector<Places>& fields, size_t column) {
+// show that, it must be a column of types that speaks of a header or a trailer.
+bool looks_like_groups(const std::vector<Places>& fields, size_t column, Role role) {
   static const RE2 kPart(R"((?i)(?:file )?(?:header|hdr|trailer|trl|footer)(?: record)?)");
   std::set<std::string_view> seen;
   std::string_view current;
@@ -59,7 +59,8 @@ bool looks_like_groups(const std::vector<Places>& fields, size_t column) {
     if (i > 0 && (value.empty() || value == current)) continue;
     if (value.empty() || !seen.insert(current = value).second) return false;
     if (i > 0 && fields[i].start && (i < 2 || fields[i].start > fields.front().start)) return false;
-    is_shown |= fields[i].start || RE2::FullMatch({value.data(), value.size()}, kPart);
+    is_shown |=
+        fields[i].start || (role == Role::Type && RE2::FullMatch({value.data(), value.size()}, kPart));
   }
   return is_shown && seen.size() > 1 && 2 * seen.size() <= fields.size();
 }
@@ -107,13 +108,15 @@ Fraction fraction_in(const Section& section, const Columns& columns) {
 }
 
 bool counts_decimals(const Section& section, const Columns& columns, size_t column) {
-  if (column == Columns::kNone) return false;
-  int64_t balance = 0;
+  constexpr int64_t kMostDecimals = 4;
+  bool spares_a_number = false;
   for (const Places& field : places_in(section, columns)) {
-    if (const std::optional<int64_t> count = number_in((*field.row)[column]); count > 0)
-      balance += 2 * *count <= field.size() ? 1 : -1;
+    const int64_t count = number_in((*field.row)[column]).value_or(0);
+    const std::string type((*field.row)[columns.type]);
+    if (count > kMostDecimals || 2 * count > field.size()) return false;
+    spares_a_number |= count == 0 && !type.empty() && !is_text_type(type);
   }
-  return balance > 0;
+  return spares_a_number;
 }
 
 size_t find_unknown_decimals(const Section& section, const Columns& columns) {
@@ -130,7 +133,8 @@ size_t find_unknown_decimals(const Section& section, const Columns& columns) {
 size_t find_group(const Section& section, const Columns& columns) {
   const std::vector<Places> fields = places_in(section, columns);
   for (size_t i = 0; i < section.roles.size(); ++i) {
-    if ((section.roles[i] == Role::Unknown || section.roles[i] == Role::Type) && looks_like_groups(fields, i))
+    if ((section.roles[i] == Role::Unknown || section.roles[i] == Role::Type) &&
+        looks_like_groups(fields, i, section.roles[i]))
       return i;
   }
   return Columns::kNone;

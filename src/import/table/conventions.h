@@ -10,7 +10,8 @@ bool has_exclusive_ends(const Section& section, const Columns& columns);
 
 Fraction fraction_in(const Section& section, const Columns& columns);
 
-// Whether the numbers in that column are too small to count all the digits of their fields.
+// Whether a column of precisions cannot count all the digits, as its numbers are small and some number has
+// none.
 bool counts_decimals(const Section& section, const Columns& columns, size_t column);
 
 // These two search the columns of unknown meaning, and return kNone if there is no such column.

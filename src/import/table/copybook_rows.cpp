@@ -19,7 +19,8 @@ bool takes_no_room(const Section& section, const Columns& columns, const Row& ro
 }
 
 void refuse_copybook_clauses(const Row& row) {
-  static const RE2 kClause(R"(\b(REDEFINES|OCCURS \d+|^Redefines)\b)");
+  static const RE2 kClause(
+      R"(\b(REDEFINES|OCCURS \d+|(?i:(?:occurs|repeats|repeated) \d+ times)|^Redefines)\b)");
   for (const std::string& cell : row.cells) {
     if (std::string clause; RE2::PartialMatch(cell, kClause, &clause))
       untranslatable(row.line, quote(clause) + " in a table with no positions",

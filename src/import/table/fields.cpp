@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "import/names.h"
 #include "import/table/common_fields.h"
@@ -30,7 +31,15 @@ void drop_repeated_rows(std::vector<FieldRow>& fields) {
     return a.start && std::tie(a.start, a.length, a.name, a.type, a.formats, a.decimals, a.record_type) ==
                           std::tie(b.start, b.length, b.name, b.type, b.formats, b.decimals, b.record_type);
   };
-  fields.erase(std::unique(fields.begin(), fields.end(), is_same), fields.end());
+  std::vector<FieldRow> distinct;
+  for (FieldRow& field : fields) {
+    if (distinct.empty() || !is_same(distinct.back(), field)) {
+      distinct.push_back(std::move(field));
+    } else {
+      distinct.back().go_on(concat("; ", field.description, "; ", join(field.notes, "; ")), field.value);
+    }
+  }
+  fields = std::move(distinct);
 }
 
 // It has nothing but faults, or it only numbers the fields, as that of a delimited file does.
@@ -43,7 +52,24 @@ bool places_nothing(const FieldTable& table) {
          std::ranges::adjacent_find(table.fields, leaves_room) == table.fields.end();
 }
 
+// A table that places nothing is about something else, if there is a better one with other headings.
+void drop_other_tables(std::vector<FieldTable>& tables) {
+  std::set<std::vector<Role>> of_layouts;
+  for (const FieldTable& table : tables) {
+    if (!places_nothing(table)) of_layouts.insert(table.roles);
+  }
+  std::erase_if(tables, [&](const FieldTable& table) {
+    return !of_layouts.empty() && !of_layouts.contains(table.roles);
+  });
+}
+
 }  // namespace
+
+void FieldRow::go_on(std::string_view text, std::string_view other_value) {
+  if (!text.empty()) continuation.append(" ").append(text);
+  if (!other_value.empty() && other_value != value)
+    value.append(value.empty() ? "" : ", ").append(other_value);
+}
 
 size_t FieldRow::weight() const {
   size_t bytes = sizeof *this + name.size() + type.size() + description.size() + null_marker.size() +
@@ -56,9 +82,9 @@ size_t FieldRow::weight() const {
 
 bool is_filler(std::string_view name) {
   static const RE2 kFiller(
-      "(?:fill|filler|blanks?|spaces?|spare|unused|not_used|padding|reserved|reserve|brancos?|"
+      "(?:fill|filler|blanks?|spaces?|spare|unused|not_used|padding|reserved|brancos?|"
       "cr_?lf|carriage_return|(?:carriage_return_)?line_?feed|eol|end_of_(?:line|record)|"
-      "(?:zone_)?réservée?|reservado|riservato|uso_futuro|"
+      "(?:zone_)?r[ée]servée?|reservado|riservato|uso_futuro|"
       "(?:reserved_)?(?:for_)?future_(?:use|expansion))(?:_?\\d+)?|");
   // As in "Rest of the record: blanks".
   static const RE2 kHoldsNothing(R"((?i)(?:complemento|uso|rest)\b[^:]*: (?:blanks|spaces|brancos)\.?)");
@@ -72,7 +98,7 @@ std::vector<FieldTable> find_tables(std::string_view source, const Vocabulary& v
   const Titles titles(source);
   std::optional<LayoutError> unplaced;
   bool follows_common = false;
-  bool had_ranges = false;
+  std::optional<Columns> before;
   for (size_t i = 0; i < sections.size(); ++i) {
     const size_t last_row =
         tables.empty() || tables.back().fields.empty() ? 0 : tables.back().fields.back().line;
@@ -82,14 +108,13 @@ std::vector<FieldTable> find_tables(std::string_view source, const Vocabulary& v
                                   !(follows_common && announces_record_type(title));
     follows_common |= announces_common_fields(title);
     Columns columns(sections[i], titles.origin_over(sections[i].headings.line, last_row));
-    // A page of a table of ranges may happen to have only fields of one position.
-    had_ranges = columns.has_ranges = columns.has_ranges || (repeats_headings && had_ranges);
+    if (repeats_headings) columns.follow(*before);
+    before = columns;
     unplaced =
         read_section(sections[i], columns, {repeats_headings, i + 1 == sections.size(), unplaced}, tables);
   }
   if (unplaced) tables.back().note(*unplaced);
-  // Such a table is about something else, if there is a better one.
-  if (!std::ranges::all_of(tables, places_nothing)) std::erase_if(tables, places_nothing);
+  drop_other_tables(tables);
   titles.add_to(tables);
   add_definitions(source, tables);
   WorkLimit work;

@@ -42,6 +42,9 @@ struct FieldRow {
     return start && length ? std::optional(*start + *length * repeat) : std::nullopt;
   }
 
+  // Adds what a later row says about the same field.
+  void go_on(std::string_view text, std::string_view other_value);
+
   // The memory that a copy takes.
   size_t weight() const;
 };
@@ -54,6 +57,7 @@ bool is_filler(std::string_view name);
 
 struct FieldTable {
   size_t line = 0;
+  std::vector<Role> roles{};
   std::optional<int64_t> origin{};  // if a heading states it
   std::string title{};
   std::vector<FieldRow> fields{};

@@ -10,22 +10,11 @@
 namespace fixedwidth::importing {
 namespace {
 
-enum class Part { Header, Detail, Trailer };
-
-Part part_of(const TableRecord& record) {
-  static const RE2 kHeader(
-      R"((?i)\b(?:header|hdr|cabe[cç]alho|cabecera|encabezado|en-?t[eê]te|kopfsatz|vorsatz)\b|ヘッダ|首筆)");
-  static const RE2 kTrailer(
-      R"((?i)\b(?:traill?er|footer|trl|rodap[eé]|nachsatz|(?:total|control) record)|トレーラ|末筆)");
-  const bool is_header = RE2::PartialMatch(record.title, kHeader);
-  const bool is_trailer = RE2::PartialMatch(record.title, kTrailer);
-  return is_header == is_trailer ? Part::Detail : is_header ? Part::Header : Part::Trailer;
-}
-
-bool is_detail(const TableRecord& record) { return part_of(record) == Part::Detail; }
-
-bool has_code_field(const TableRecord& record) {
-  return std::ranges::any_of(record.draft.columns, names_record_type, &DraftColumn::name);
+bool is_detail(const TableRecord& record) {
+  static const RE2 kHeaderOrTrailer(
+      R"((?i)\b(?:header|hdr|traill?er|footer|trl|(?:total|control) record|cabe[cç]alho|rodap[eé]|cabecera|encabezado|)"
+      R"(en-?t[eê]te|kopfsatz|vorsatz|nachsatz)|ヘッダ|トレーラ)");
+  return !RE2::PartialMatch(record.title, kHeaderOrTrailer);
 }
 
 // A name or a key may well begin with H, but hardly with HDR or #, and a number begins with no letter.
@@ -68,25 +57,6 @@ std::vector<DraftTest> test_beside_default(const std::vector<TableRecord>& recor
     if (!is_detail(record)) tests.push_back({.negated = record.draft.when});
   }
   return tests;
-}
-
-std::optional<DraftKeys> skip_header_and_trailer(std::vector<TableRecord>& records) {
-  static const RE2 kRepeated(R"((?i)batch|group|lote|each|every)");
-  constexpr int64_t kLongestCode = 4;
-  if (std::ranges::count_if(records, is_detail) != 1) return std::nullopt;
-  DraftKeys keys;
-  for (const TableRecord& record : records) {
-    if (has_code_field(record)) return std::nullopt;
-    if (is_detail(record)) continue;
-    if (record.draft.columns.empty() || record.draft.columns.front().length <= kLongestCode ||
-        RE2::PartialMatch(record.title, kRepeated) ||
-        !keys.emplace(part_of(record) == Part::Header ? "header" : "footer", 1).second)
-      return std::nullopt;
-  }
-  std::erase_if(records, std::not_fn(is_detail));
-  records.front().draft.name.clear();
-  records.front().draft.when.clear();
-  return keys;
 }
 
 }  // namespace fixedwidth::importing

@@ -12,8 +12,4 @@ bool make_detail_the_default(std::vector<TableRecord>& records);
 // The tests that choose one of such records alone. There are none if the detail could not be the default.
 std::vector<DraftTest> test_beside_default(const std::vector<TableRecord>& records, size_t chosen);
 
-// A header or trailer with no room for a code can only be the first or the last line. This leaves the detail
-// alone in `records`, and returns the keys that skip those lines.
-std::optional<DraftKeys> skip_header_and_trailer(std::vector<TableRecord>& records);
-
 }  // namespace fixedwidth::importing

@@ -148,8 +148,9 @@ Role Vocabulary::role_of(std::string_view heading) const {
     return found->second;
   if (!knows_usual_) return Role::Ignored;
   // "Field #" and "Column no." count the fields.
-  if (heading.ends_with('#')) return Role::Unknown;
-  if (const Role role = usual_role(letters); role != Role::Unknown) return role;
+  const Role role = usual_role(letters);
+  if (heading.ends_with('#') && role != Role::Decimals) return Role::Unknown;
+  if (role != Role::Unknown) return role;
   const size_t mark = heading.find_first_of("([/&");
   if (mark == std::string_view::npos) return Role::Unknown;
   const Role first = role_of(heading.substr(0, mark));

@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "common/text.h"
+#include "import/table/cells.h"
 
 namespace fixedwidth::importing {
 namespace {
 
 constexpr std::string_view kCountOfDecimals = R"(\b(\d{1,2}|one|two|three|four|five|six))";
-constexpr std::string_view kDecimalsWord = "(?:casas? )?d[eé]cima";
+constexpr std::string_view kDecimalsWord = "(?:(?:casas? )?d[eé]cima|nachkomma)";
 
 // The count that the pattern captures, in digits or as a word.
 std::optional<int64_t> count_matching(const std::string& prose, const RE2& pattern) {
@@ -25,25 +26,33 @@ std::optional<int64_t> decimals_by_divisor(const std::string& prose) {
   static const RE2 kDivide(
       R"(\b(?:divide|dividir|diviser)(?: (?:it|this|the value))? (?:by|por|par) 1(0{1,9}|0{0,2},000)(?:$|[^\d,]|, ))");
   std::string zeros;
-  if (!RE2::PartialMatch(prose, kDivide, &zeros)) return std::nullopt;
+  // A percentage that is to be divided is right as it stands.
+  if (!RE2::PartialMatch(prose, kDivide, &zeros) || prose.find("percent") != std::string::npos)
+    return std::nullopt;
   return std::ranges::count(zeros, '0');
 }
 
-// As in "001250 = 12.50" and "$12.50 is written as 001250", where the digits fill the field.
+// As in "001250 = 12.5" and "$12.50 is written as 1250". Codes such as 250.01 lose their point too, so the
+// digits must be padded to the field's length, or the amount must be money.
 std::optional<int64_t> decimals_by_example(const std::string& prose, int64_t length) {
-  static const RE2 kAmount(R"((\d[\d,]*)\.(\d+))");
-  static const RE2 kWholeNumber(R"((?:^|[^\d.,])(\d{3,})(?:$|[^\d.,]|[.,](?:\D|$)))");
+  static const RE2 kAmount(R"((\$?)(\d[\d,]*)\.(\d+))");
+  static const RE2 kWholeNumber(R"((?:^|[^\d.,$])(\d{3,})(?:$|[^\d.,]|[.,](?:\D|$)))");
   static const RE2 kPadding("^[0,]+|,");
+  std::string currency;
   std::string whole;
   std::string fraction;
   std::string written;
-  if (!RE2::PartialMatch(prose, kAmount, &whole, &fraction) ||
-      !RE2::PartialMatch(prose, kWholeNumber, &written) || std::ssize(written) != length)
+  if (!RE2::PartialMatch(prose, kAmount, &currency, &whole, &fraction) ||
+      !RE2::PartialMatch(prose, kWholeNumber, &written) ||
+      (currency.empty() && (std::ssize(written) != length || written.front() != '0')))
     return std::nullopt;
   std::string meant = whole + fraction;
   RE2::GlobalReplace(&meant, kPadding, "");
   RE2::GlobalReplace(&written, kPadding, "");
-  return !meant.empty() && meant == written ? std::optional(std::ssize(fraction)) : std::nullopt;
+  if (meant.empty() || !written.starts_with(meant) ||
+      written.find_first_not_of('0', meant.size()) != std::string::npos)
+    return std::nullopt;
+  return std::ssize(fraction) + std::ssize(written) - std::ssize(meant);
 }
 
 }  // namespace
@@ -62,8 +71,10 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
       concat(R"(\b(\d{1,2})(?: \pL+(?:,| and| e| y| et| \+) | ?\+ ?)(\d{1,2}) )", kDecimalsWord));
   static const RE2 kLastDigits(
       concat("(?:last|right-?most) ", kCountOfDecimals,
-             " (?:digits |positions )?(?:are|represent) (?:the )?(?:decimal|cents)"));
+             " (?:digits |positions )?(?:of the field )?(?:are|being|represent) (?:the )?(?:decimal|cents)"));
   static const RE2 kCents("implied cents|dollars and cents");
+  static const RE2 kNoCents(R"(whole dollar|round|\b(?:not|no|omit|drop)\b[^.;]*cents)");
+  static const RE2 kPlaces(concat(kCountOfDecimals, " (?:implied|assumed) places"));
   static const RE2 kUnit(R"(; \(\.(0*1)\))");
   std::string count;
   std::string nines;
@@ -77,7 +88,8 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
   if (const auto last = count_matching(prose, kLastDigits)) return last;
   if (const auto divided = decimals_by_divisor(prose)) return divided;
   if (const auto shown = decimals_by_example(prose, length)) return shown;
-  if (RE2::PartialMatch(prose, kCents)) return 2;
+  if (RE2::PartialMatch(prose, kCents) && !RE2::PartialMatch(prose, kNoCents)) return 2;
+  if (const auto places = count_matching(prose, kPlaces)) return places;
   if (RE2::PartialMatch(prose, kUnit, &nines)) return std::ssize(nines);
   return says_point_is_implied(prose) ? mentioned_decimals(prose) : std::nullopt;
 }
@@ -89,8 +101,8 @@ std::optional<int64_t> mentioned_decimals(const std::string& prose) {
 }
 
 std::optional<int64_t> remarked_decimals(const std::string& prose) {
-  static const RE2 kRemark(concat("(?:^|[;(] ?)(?:with |com |con )?", kCountOfDecimals, " ", kDecimalsWord,
-                                  R"(\pL*(?: places?| digits?| positions?)?\.?(?:$|[;)]))"));
+  static const RE2 kRemark(concat("(?:^|[;(] ?)(?:with |com |con |mit |avec )?", kCountOfDecimals, " ",
+                                  kDecimalsWord, R"(\pL*(?: places?| digits?| positions?)?\.?(?:$|[;)]))"));
   return count_matching(prose, kRemark);
 }
 
@@ -99,6 +111,18 @@ bool says_point_is_implied(const std::string& prose) {
                                    R"( )?dec|decimal[a-z ]* (?:implied|assumed)|d[eé]cima\w+ impl[ií]cit)"));
   static const RE2 kDenied(R"(\bnot? (?:impl|assumed))");
   return RE2::PartialMatch(prose, kImplied) && !RE2::PartialMatch(prose, kDenied);
+}
+
+size_t find_general_scale(std::string_view source) {
+  static const RE2 kClass(
+      R"((?i)\b(?:all (?:\S+ ){0,3}(?:fields|values)|amounts|amount fields) .*(?:implied|assumed))");
+  for (size_t number = 1; !source.empty(); ++number) {
+    const std::string_view line = take_line(source);
+    if (RE2::PartialMatch({line.data(), line.size()}, kClass) && says_point_is_implied(lower(line)) &&
+        mentioned_decimals(lower(line)) > 0)
+      return number;
+  }
+  return 0;
 }
 
 bool names_a_scale(const std::string& name) {

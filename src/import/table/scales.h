@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-// Reads what a table says in words about the decimals of a number. All text is in lower case.
+// Reads what a table says in words about the decimals of a number. Prose is passed in lower case.
 namespace fixedwidth::importing {
 
 // Banks write 9(11)V9(2) as (11)V99, N(11)V99, 9(11)V2 or 9(11)V(2). This gives the standard form.
@@ -20,6 +20,9 @@ std::optional<int64_t> mentioned_decimals(const std::string& prose);
 std::optional<int64_t> remarked_decimals(const std::string& prose);
 
 bool says_point_is_implied(const std::string& prose);
+
+// The first line, from 1, that gives implied decimals to a whole class of fields, or 0.
+size_t find_general_scale(std::string_view source);
 
 // Whether a field of this name holds the scale of others.
 bool names_a_scale(const std::string& name);

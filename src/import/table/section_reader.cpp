@@ -118,7 +118,7 @@ class SectionReader {
       if (ellipsis_line_ == 0) ellipsis_line_ = row.line;
       return;
     }
-    if (is_empty_group(row) || takes_no_room(section_, columns_, row)) return;
+    if (is_empty_group(row) || is_divided(row) || takes_no_room(section_, columns_, row)) return;
     if (!is_field(row)) return pass_over(row);
     if (columns_.start == kNone && columns_.end == kNone) refuse_copybook_clauses(row);
     FieldRow field{row.line, columns_.name_in(row)};
@@ -189,7 +189,7 @@ class SectionReader {
 
   void open_table(size_t line) {
     if (unplaced_above_) tables_.back().note(*std::exchange(unplaced_above_, std::nullopt));
-    tables_.push_back({line, columns_.origin});
+    tables_.push_back({line, section_.roles, columns_.origin});
     has_table_ = true;
     below_field_ = false;
     table_sums_ = {};
@@ -221,7 +221,9 @@ class SectionReader {
       return length == sums.lengths && (!start || start->first == sums.starts);
     };
     const bool shows_sums = shows(table_sums_) || shows(section_sums_);
-    if (columns_.start == kNone) return shows_sums && content(row[columns_.type]).empty();
+    // A field named Size may happen to be as long as those before it, but no field follows a total.
+    const bool is_last = &row == &section_.rows.back() || !has_number(std::next(&row)->cells);
+    if (columns_.start == kNone) return shows_sums && is_last && content(row[columns_.type]).empty();
     return !start || (has_table_ && start->first != cursor_ && shows_sums);
   }
 
@@ -230,6 +232,17 @@ class SectionReader {
     const std::optional<int64_t> start = number_in(row[columns_.start]);
     return start && number_in(row[columns_.length]) == 0 &&
            (content(row[columns_.end]).empty() || number_in(row[columns_.end]) == *start - 1);
+  }
+
+  // In a table of lengths, field 2 takes no room of its own if 2.1, 2.2 and so on follow it and fill it.
+  bool is_divided(const Row& row) const {
+    if (columns_.start != kNone || columns_.end != kNone || columns_.length == 0 || !number_in(row[0]))
+      return false;
+    int64_t length = 0;
+    const Row* part = &row + 1;
+    for (; part <= &section_.rows.back() && (*part)[0].starts_with(concat(row[0], '.')); ++part)
+      length += number_in((*part)[columns_.length]).value_or(0);
+    return part > &row + 2 && number_in(row[columns_.length]) == length;
   }
 
   bool is_field(const Row& row) const {
@@ -275,9 +288,10 @@ class SectionReader {
       tables_.back().fields.back().description.append(" ").append(row[columns_.description]);
       return;
     }
-    below_field_ = below_field_ && filled > 0 && continues_field(row);
-    if (below_field_)
-      tables_.back().fields.back().continuation.append(" ").append(strip(join(row.cells, " ")));
+    // In aligned text, a description may have several paragraphs.
+    below_field_ =
+        below_field_ && (filled > 0 ? continues_field(row) : section_.is_aligned && row.cells.empty());
+    if (below_field_) tables_.back().fields.back().go_on(strip(join(row.cells, " ")), row[columns_.value]);
     const bool could_be_field = section_.is_aligned ? filled > 1 && !after_break_ : !is_sentence(name);
     const bool is_doubtful = could_be_field && !name.empty() && !names_a_total(name);
     if (is_doubtful && doubtful_.empty()) {
@@ -299,7 +313,7 @@ class SectionReader {
       invalid(row.line, "the field has a type but no name", kNamesHint);
     }
     if (columns_.unknown_decimals != kNone)
-      throw columns_.unmapped(columns_.unknown_decimals, "decimals", R"("decimals")");
+      tables_.back().note(columns_.unmapped(columns_.unknown_decimals, "decimals", R"("decimals")"));
     if (const auto decimals = columns_.number(row, columns_.decimals, 0)) field.decimals = decimals;
     if (const std::string_view factor = content(row[columns_.factor]);
         !factor.empty() && number_in(factor) != 1) {
@@ -317,6 +331,11 @@ class SectionReader {
       if (!content(row[column]).empty()) field.formats.emplace_back(row[column]);
     }
     field.description = content(row[columns_.description]);
+    // Below a name in merged cells, each part of the field has its own name in the next column.
+    if (const size_t next = columns_.names.empty() ? kNone : columns_.names.front() + 1;
+        field.name.empty() && field.description.empty() && next < row.cells.size() &&
+        section_.roles[next] == Role::Unknown)
+      field.name = content(row[next]);
     for (const size_t column : columns_.notes) {
       if (!row[column].empty()) field.notes.emplace_back(row[column]);
     }

@@ -10,6 +10,7 @@
 #include "import/table/common_fields.h"
 #include "import/table/header_trailer.h"
 #include "import/table/record_types.h"
+#include "import/table/scales.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -93,18 +94,6 @@ Draft draft_of(std::vector<TableRecord> records, std::optional<int64_t> origin, 
   return draft;
 }
 
-// Nothing unless the records are the parts of one file.
-std::optional<Draft> draft_of_all(std::vector<TableRecord>& records, bool are_types,
-                                  std::optional<int64_t> origin, const Answers& answers) {
-  if (are_types || answers.has("records") || make_detail_the_default(records))
-    return draft_of(std::move(records), origin, answers);
-  std::optional<DraftKeys> skips = skip_header_and_trailer(records);
-  if (!skips) return std::nullopt;
-  Draft draft = draft_of(std::move(records), origin, answers);
-  draft.keys.merge(*skips);
-  return draft;
-}
-
 size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<TableRecord>& records,
                     Answers& answers) {
   try {
@@ -120,11 +109,7 @@ size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<Tab
   }
 }
 
-}  // namespace
-
-Draft read_table(std::string_view source, Answers& answers) {
-  // A catalogue's table looks like any other, but has its own rules for decimals and NULLs.
-  if (has_cds_title(source)) return read_cds(source, answers);
+Draft read_tables(std::string_view source, Answers& answers) {
   std::vector<FieldTable> tables =
       find_tables(without_box_lines(source), Vocabulary::usual(answers.take_headings()));
   if (tables.empty()) {
@@ -138,9 +123,8 @@ Draft read_table(std::string_view source, Answers& answers) {
   std::vector<TableRecord> each = record_for_each(tables);
   const bool are_types = tables.size() > 1 && fill_drafts(each, origin, answers);
   const bool is_unchosen = tables.size() > 1 && !answers.has("table");
-  if (is_unchosen) {
-    if (std::optional<Draft> draft = draft_of_all(each, are_types, origin, answers)) return std::move(*draft);
-  }
+  if (is_unchosen && (are_types || answers.has("records") || make_detail_the_default(each)))
+    return draft_of(std::move(each), origin, answers);
 
   const size_t chosen = is_unchosen && are_one_layout(each) ? 0 : choose_table(tables, each, answers);
   std::vector<DraftTest> test = are_types ? each[chosen].draft.when : test_beside_default(each, chosen);
@@ -151,13 +135,36 @@ Draft read_table(std::string_view source, Answers& answers) {
     invalid(table.line, "no field has a name", kNamesHint);
   if (!given_origin) origin = table.origin;
   std::vector<TableRecord> records = records_within(table);
-  if (!fill_drafts(records, origin, answers)) {
-    if (std::optional<Draft> draft = draft_of_all(records, false, origin, answers)) return std::move(*draft);
-  }
+  if (!fill_drafts(records, origin, answers)) make_detail_the_default(records);
   // One record type of a file must not be given the records of the others.
   if (records.size() == 1 && test.empty()) require_code(records.front());
   if (records.size() == 1) records.front().draft.when = std::move(test);
   return draft_of(std::move(records), origin, answers);
+}
+
+// A note may give a scale to "all amounts". Which fields those are is not certain, so somebody must have
+// said.
+void check_general_scale(std::string_view source, const Draft& draft, const Answers& answers) {
+  const size_t line = find_general_scale(source);
+  const auto is_answered = [&](const DraftColumn& column) {
+    return column.keys.contains("decimals") || answers.column_has(column.name, "decimals");
+  };
+  if (line != 0 && std::ranges::none_of(draft.records, [&](const DraftRecord& record) {
+        return std::ranges::any_of(record.columns, is_answered);
+      })) {
+    untranslatable(line, "the implied decimals, since no field's row states them",
+                   R"(Give "decimals" to each column that has them, under "columns" in the overrides.)");
+  }
+}
+
+}  // namespace
+
+Draft read_table(std::string_view source, Answers& answers) {
+  // A catalogue's table looks like any other, but has its own rules for decimals and NULLs.
+  if (has_cds_title(source)) return read_cds(source, answers);
+  Draft draft = read_tables(source, answers);
+  check_general_scale(source, draft, answers);
+  return draft;
 }
 
 Draft read_csvkit(std::string_view source, Answers&) {

@@ -85,7 +85,7 @@ class TypeReader {
   // or scale, the field is loaded as the text that it is.
   bool read_as_remark(const std::string& format) {
     static const RE2 kNotation(
-        R"(^(?:(?:[a-z]?|[ir]b|s[nd]|n[sd])[\d.,]+|(?:p[dk]?|zd?|bi?|fi)[\d.,]*)$|9\(|9v|pack|zoned|\bbin|\bcomp\b|overp)");
+        R"(^(?:(?:[a-z]?|[ir]b|s[nd]|n[sd])[\d.,]+|(?:p[dk]?|zd?|bi?|fi)[\d.,]*|\d+ ?[pb] ?\d*)$|9\(|9v|pack|zoned|\bbin|\bcomp\b|overp)");
     const bool is_constant = std::ssize(format) == column_.length && std::ranges::all_of(format, is_digit);
     if (kind_ == Kind::Text || is_constant) return true;
     if (kind_ != Kind::Unstated) return read_remark(format);
@@ -100,7 +100,8 @@ class TypeReader {
   bool read(const std::string& cell) {
     // D stands for a date or for a decimal number.
     const bool could_be_date =
-        column_.length == 8 ? row_.decimals < 1 : !row_.decimals && column_.length <= 10;
+        cell == "d" && (column_.length == 8 ? row_.decimals < 1 : !row_.decimals && column_.length <= 10) &&
+        !stated_decimals(lower(row_.description), column_.length);
     if (is_packed_usage(cell)) return read_word("packed");
     if (cell == "display") return true;
     if (cell == "d") return read_word(could_be_date ? "date" : "decimal");
@@ -229,8 +230,8 @@ class TypeReader {
           std::stoll(width) != column_.length && width != "0") {
         return false;
       }
-      if (word.starts_with("num") && opener.ends_with('(') && decimals.empty() && width.size() == 1 &&
-          std::stoll(width) + 2 < column_.length)
+      if ((word.starts_with("num") || word.starts_with("dec")) && !opener.empty() && decimals.empty() &&
+          width.size() == 1 && std::stoll(width) + 2 < column_.length)
         digits_or_decimals_ = std::stoll(width);
       set_kind(kTypeWords[i].kind);
       if (!decimals.empty()) set_decimals(std::stoll(decimals));
@@ -295,10 +296,12 @@ class TypeReader {
 
   void read_storage(const std::string& prose) {
     static const RE2 kStorage(
-        R"((?:^|[;,(] ?)(?:signed,? )?(?:(packed(?: decimal)?|comp-3)|overpunch(?:ed)?(?: sign)?)(?:$|[;,.)]))");
+        R"((?:^|[;,(] ?)(?:signed,? )?(?:(packed(?: decimal)?|comp-3)|overpunch(?:ed)?(?: sign)?)(?:$|[;,.)])|\b(?:in|as) (packed) decimal)");
     std::string packed;
-    if (column_.keys.contains("storage") || !RE2::PartialMatch(prose, kStorage, &packed)) return;
-    column_.keys["storage"] = packed.empty() ? "zoned" : "packed";
+    std::string packed_in_sentence;
+    if (column_.keys.contains("storage") || !RE2::PartialMatch(prose, kStorage, &packed, &packed_in_sentence))
+      return;
+    column_.keys["storage"] = packed.empty() && packed_in_sentence.empty() ? "zoned" : "packed";
     set_kind(Kind::Number);
   }
 
