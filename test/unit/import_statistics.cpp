@@ -150,6 +150,7 @@ TEST(Spss, SaveChoosesAndRenamesVariables) {
   EXPECT_EQ(saved("xsave /outfile='x' /keep b to c.").places(), "- 1+1, b 2+1, c 3+1");
   EXPECT_EQ(saved("save outfile='x' /rename=(a b=b a) (c=d) /keep=a d.").places(), "- 1+1, a 2+1, d 3+1");
   EXPECT_EQ(saved("save outfile='x' /drop=a /rename b c=x y /map.").places(), "- 1+1, x 2+1, y 3+1");
+  EXPECT_TRUE(saved("save outfile='x' /keep=a c b /drop=a to c.").fails("that KEEP has reordered"));
   EXPECT_TRUE(saved("temporary.\nselect if a = 1.\nsave outfile='x'.").fails("line 4: cannot translate"));
   EXPECT_TRUE(saved("filter by a.\nsave outfile='x' /unselected=delete.").fails("line 3: cannot translate"));
 }

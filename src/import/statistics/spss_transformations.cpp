@@ -140,7 +140,7 @@ class Transformer {
         const std::vector<std::string> names = take_list(tokens);
         if (!tokens.done()) tokens.expect("/");
         if (is_among(subcommand, "kee*p")) {
-          data_.keep_only(names, tokens.line());
+          keep(names, tokens);
         } else {
           for (const std::string& name : names) data_.drop(name);
         }
@@ -148,6 +148,16 @@ class Transformer {
                  !program_.skips_transformations) {
         tokens.refuse("a SAVE without the cases that a filter hides");
       }
+    }
+  }
+
+  // KEEP also orders the variables, which bears only on a range in the rest of the command.
+  void keep(const std::vector<std::string>& names, Tokens rest) {
+    data_.keep_only(names, rest.line());
+    if (std::ranges::is_sorted(names, {}, [&](const std::string& name) { return data_.find(name); })) return;
+    program_.work.charge(rest.rest().size(), rest.line());
+    for (; !rest.done(); rest.take()) {
+      if (rest.at("to|all")) rest.refuse("a range of variables that KEEP has reordered");
     }
   }
 
