@@ -42,12 +42,19 @@ std::vector<std::string> numbered_names(const std::string& first, const std::str
 
 }  // namespace
 
-// The letters of SAS's MISSING statement are the markers that follow it.
-void Dataset::Variable::refuse_special_missing() {
-  const auto found = field.keys.find("null_if");
-  if (found == field.keys.end()) return;
-  if (auto* markers = std::get_if<std::vector<std::string>>(&found->second))
-    markers->erase(std::ranges::find(*markers, kSpecialMissing), markers->end());
+void Dataset::refuse_special_missing(std::string_view name) {
+  const auto refuse = [](DraftColumn& field) {
+    const auto found = field.keys.find("null_if");
+    if (found == field.keys.end()) return;
+    // The letters of SAS's MISSING statement are the markers that follow it.
+    if (auto* markers = std::get_if<std::vector<std::string>>(&found->second))
+      markers->erase(std::ranges::find(*markers, kSpecialMissing), markers->end());
+  };
+  Variable* variable = find(name);
+  if (variable == nullptr) return;
+  refuse(variable->field);
+  if (variable->value.empty()) return;
+  for (const size_t position : std::exchange(newly_used_, {})) refuse(variables_[position].field);
 }
 
 std::string Dataset::key(std::string_view name) const {
@@ -185,6 +192,7 @@ std::optional<Sql> Dataset::value_of(std::string_view name, size_t line) {
   }
   if (!variable->value.empty()) return Sql{variable->value, variable->kind};
   variable->is_used = true;
+  newly_used_.insert(variable - variables_.data());
   const std::string field = sql_name(variable->field.name);
   if (variable->kind == ValueKind::Number) return Sql{field + "::numeric", ValueKind::Number};
   if (variable->kind == ValueKind::Date) return Sql{field, ValueKind::Date};

@@ -49,9 +49,6 @@ class Dataset {
     bool is_kept = true;
     bool is_step = false;  // `value` is the name of one of the steps
     bool is_used = false;  // an expression or a test reads the field
-
-    // Makes a special missing value in the file a bad value.
-    void refuse_special_missing();
   };
 
   explicit Dataset(Program& program) : program_(&program) {}
@@ -76,6 +73,8 @@ class Dataset {
   void assign(const std::string& name, const Sql& value, size_t line);
   // The condition for the next branch: `guard` holds, and `taken` is false.
   std::string otherwise(const std::string& guard, const std::string& taken, size_t line);
+  // Makes special missing values bad ones, in each field that the variable may have its value from.
+  void refuse_special_missing(std::string_view name);
   void keep_if(const std::string& condition) { conditions_.push_back(condition); }
   void set_label(std::string_view name, std::string_view label, size_t line);
   void rename(const std::vector<std::string>& from, const std::vector<std::string>& to, size_t line);
@@ -96,6 +95,8 @@ class Dataset {
   std::map<std::string, size_t> positions_;  // of those that are kept
   std::vector<DraftColumn> steps_;           // values that later statements read
   std::vector<std::string> conditions_;
+  std::set<size_t>
+      newly_used_;  // the fields that statements have read since special missing values were last refused
   DistinctNames field_names_;
 };
 

@@ -234,8 +234,7 @@ Sql Formula::comparable(const Sql& value) {
 // The tools tell .a from a plain dot in a comparison. As NULL it would take the wrong branch.
 void Formula::compare_with_dot(const Sql& value) {
   const auto name = names_.find(value.text);
-  if (name == names_.end()) return;
-  if (Dataset::Variable* variable = data_.find(name->second)) variable->refuse_special_missing();
+  if (name != names_.end()) data_.refuse_special_missing(name->second);
 }
 
 Sql Formula::compare(const Form& form, const Sql& left, const Sql& right) {
