@@ -146,4 +146,15 @@ RECORD TYPE 'P'.
 DATA LIST / age 2-3.
 END FILE TYPE.$$, lines('HPau', 'P31', 'HAix', 'P55'));
 
+-- A layout table's detail needs no code beside HDR, and its last field may run to the end.
+\set layout 'Header record\nField,Position,Notes\nMark,1-3,"Always ""HDR"""\nPark,4-8,\n\nTrees\nField,Position,Notes\nHeight,1-4,2 decimals\nTree,5+,'
+CREATE TABLE park_trees (record_type text, height numeric, tree text);
+SELECT fixedwidth_load(fixedwidth_spec('table', :'layout', '{"table": 2}'),
+                       E'HDRNorth\n0125ash\nHDRSouth\n1050silver birch'::bytea, 'park_trees');
+TABLE park_trees;
+
+-- A table of one record type takes no record of another.
+SELECT fixedwidth_load(fixedwidth_spec('table', E'Field,Size,Notes\nRecord type,1,Always D\nTree,3,'),
+                       E'Dash\nT001'::bytea, 'park_trees');
+
 \i sql/include/end.sql

@@ -131,8 +131,11 @@ TEST(Statistics, ASpecialMissingValueIsNotTakenForAPlainDot) {
     EXPECT_EQ(markers(sas(source)), R"(["."])") << test;
   }
   const std::string infix = "infix a 1-2 b 3-4 using f\n";
-  for (const char* command : {"gen c = a != .", "gen c = a\ngen d = c == .", "recode a (. = 0), gen(c)"})
+  for (const char* command : {"gen c = a != .", "recode a (. = 0), gen(c)"})
     EXPECT_EQ(markers(stata(infix + command)), R"(["."])") << command;
+  const std::string copied = stata(infix + "gen c = a\ngen d = c == .").spec().dump();
+  EXPECT_EQ(copied.find(".A-.Z"), copied.rfind(".A-.Z")) << "only b may keep the marker: " << copied;
+  EXPECT_NE(copied.find(".A-.Z"), std::string::npos);
   for (const char* command : {"gen c = a < .", "gen c = missing(a)", "gen c = a > 1 & b == ."})
     EXPECT_EQ(markers(stata(infix + command)), R"([".",".A-.Z"])") << command;
 }

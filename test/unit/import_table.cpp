@@ -42,10 +42,10 @@ ID     is the first 2 of these)",
         "Name:Start:Length\nid:1:2\ntree name:3:5",
         "Name~# of Bytes\nid~2\ntree name~5",
         "|Name|Size|\n|id|2|\n|tree name|5|\n```\n|1 2|3|\n```",
-        "Name,Position\nid,0\ntree,1\n\nName,Size\nid,2\ntree name,5",
+        "Name,Position\nid,0\ntree,1\nage,2\n\nName,Size\nid,2\ntree name,5",
         "Name,Size\nid,2\ntree name,5\n\nIn short\nName,Position\nid,1-2\ntree name,3-7",
-        "Variable   Start    End\n  Name    Column  Column    Type\nid            1       2    A\ntree name  "
-        "   3       7    A",
+        "Variable  Start   End\n Name    Column Column Type\nid            1      2 A\ntree name     3      "
+        "7 A",
         "Name,Start,Size\nid,1,2\ntree name,3,5\n,7,= Total record length",
         "\u9805\u76ee\u540d,\u30d0\u30a4\u30c8\u6570\nid,2\ntree name,5",
         "Field,Width\nid,2\ntree name,5\nTotal,7\n"}) {
@@ -203,6 +203,8 @@ Import framed(const char* header, const char* detail, const char* trailer, std::
 
 TEST(Table, TheDetailNeedsNoCode) {
   EXPECT_EQ(tests_of(framed("3,A,HDR", "4,A", "3,A,TRL")), "header 1=HDR, trailer 1=TRL, trees");
+  EXPECT_EQ(tests_of(framed("4,A,Fill with 'HEAD'", "4,A", "3,A,TRL")),
+            "header 1=HEAD, trailer 1=TRL, trees");
   EXPECT_EQ(tests_of(framed("1,A,H", "4,N", "1,A,T")), "header 1=H, trailer 1=T, trees");
   for (const Import& import : {framed("1,A,H", "4,A", "1,A,T"), framed("3,N,000", "4,N", "3,N,999"),
                                framed("3,A,HDR", "4,A", "3,A"), framed("8,A", "4,A", "8,N")})
@@ -284,6 +286,7 @@ TEST(Table, LengthsAndFormatsInWords) {
 }
 
 TEST(Table, NamesUnderOtherHeadings) {
+  EXPECT_EQ(table("Field,Description,Size\nA,id,1\nB,tree,1\nC,age,1").places(), "id 1+1, tree 2+1, age 3+1");
   for (const char* source : {"Name / Description|Content|Start|End\nid|Fixed|1|2\ntree||3|7",
                              "Req,Abbr,Start,Length\nY,id,1,2\nY,tree,3,5",
                              "Item,Form,,Length,Position\n,Item,Col.,,\nid,1,all,2,1\ntree,2,all,5,3",
@@ -390,7 +393,8 @@ TEST(Table, Types) {
   EXPECT_EQ(typed(7, "S9(4)V99").keys(), cents);
   EXPECT_EQ(typed(4, "S9(5)V99 COMP-3").keys()["storage"], "packed");
   EXPECT_EQ(table("name,length,decimals\na,6,2").keys(), cents);
-  EXPECT_EQ(table("name,length,Aufbau\na,6,9(4)V99").keys(), cents);
+  for (const char* cell : {"9(4)V99", "(04)V99", "F6.2"})
+    EXPECT_EQ(table(concat("name,length,Aufbau\na,6,", cell)).keys(), cents) << cell;
   EXPECT_EQ(table("name,start,end,length,occurs\na,1,6,2,3").keys()["repeat"], 3);
 }
 
@@ -630,21 +634,42 @@ D AGE         3      6  (0:999)
 }
 
 TEST(Table, ScalesInWords) {
-  for (const char* cells :
-       {"||Implied 2 decimals", "||2 decimals", "||Price (4+2 decimals)", "||Divide by 100.",
-        "||In dollars and cents", "Numeric(2)||Price (cents)", "N||001250 = $12.50",
-        "N||$1,012.50 is written as 101250", "N/6.2", "N||$12.50 is 1250", "N||001250 = 12.5%",
-        "N||Two implied places", "N||mit 2 Nachkommastellen", "D||9(4)V99", "||(.01) Rate",
-        "N||The last two digits are decimals", "N||Rate\n||||2 implied decimals"})
+  for (const char* cells : {"||Implied 2 decimals",
+                            "||2 decimals",
+                            "||Price (4+2 decimals)",
+                            "||Divide by 100.",
+                            "||In dollars and cents",
+                            "Numeric(2)||Price (cents)",
+                            "N||001250 = $12.50",
+                            "N||$1,012.50 is written as 101250",
+                            "N/6.2",
+                            "N||Dollars & cents",
+                            "N||2 dec. places",
+                            "N||9999.99 sent as 999999",
+                            "N||9999.99 (decimal implied)",
+                            "N||4 posiciones para enteros y 2 para decimales",
+                            "AN||Has 2 implied decimals",
+                            "N||$12.50 is 1250",
+                            "N||001250 = 12.5%",
+                            "N||Two implied places",
+                            "N||mit 2 Nachkommastellen",
+                            "D||9(4)V99",
+                            "||(.01) Rate",
+                            "N||The last two digits are decimals",
+                            "N||Rate\n||||2 implied decimals"})
     EXPECT_EQ(typed(6, cells).keys().value("decimals", 0), 2) << cells;
-  for (const char* cells : {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55",
-                            "N||Divide by 1024", "N||Whole dollars. Do not report dollars and cents.",
-                            "N||Basis points; divide by 100 for percent", "||2500.01 is 250001"})
+  for (const char* cells :
+       {"N||Income divided by 100", "N||125 = 12.5", "N||001250 or 12.55", "N||Divide by 1024",
+        "AN||Diagnosis code with 2 implied decimals", "N||Whole dollars. Do not report dollars and cents.",
+        "N||Basis points; divide by 100 for percent", "||2500.01 is 250001"})
     EXPECT_FALSE(typed(6, cells).keys().contains("decimals")) << cells;
   EXPECT_EQ(typed(6, "N||Signed overpunch").keys()["storage"], "zoned");
   EXPECT_EQ(typed(6, "||Price (packed decimal)").keys()["storage"], "packed");
   EXPECT_FALSE(typed(6, "N||Boxes packed").keys().contains("storage"));
-  EXPECT_FALSE(typed(6, "N||Rate\nOther files have 2 implied decimals.").keys().contains("decimals"));
+  EXPECT_TRUE(typed(6, "N||Rate\nOther files have 2 implied decimals.").fails("line 3: cannot translate"));
+  EXPECT_EQ(table("Position,Name\n1-4,Rent as a share\n,of income\n,(one implied decimal)\n5,Flag")
+                .keys()["decimals"],
+            1);
   EXPECT_EQ(typed(6, "||Decimal point assumed").keys()["type"], "text");
   const std::string scaled = "Name,Size,Type\nPrice,6,N\nNumber of decimals,1,N";
   EXPECT_TRUE(table(scaled).fails("line 3: cannot translate the scale"));
@@ -661,7 +686,40 @@ TEST(Table, LengthsAloneShiftNoField) {
   EXPECT_TRUE(table("Name,Length,Notes\na,7,Occurs 10 times\nb,1,").fails("line 2: cannot translate"));
 }
 
+TEST(Table, AnAlignedNameMayBeWrapped) {
+  EXPECT_EQ(
+      table("Position  Name    Type\n1-2       Unused  N\n          Credit\n3-4       Tax     N").places(),
+      "unused_credit 1+2, tax 3+2");
+  EXPECT_EQ(table("     Name     Length  Beg  End\n1.   Park\n                   2    1    2\n2.   Tree\n    "
+                  "               5    3    7")
+                .places(),
+            "park 1+2, tree 3+5");
+}
+
+TEST(Table, ALengthMayCountDigits) {
+  const Import import = table("Name,From,To,Size,Dec,Type\na,1,15,13,2,N\nb,16,21,11,7,P");
+  EXPECT_EQ(import.places(), "a 1+15, b 16+6");
+  EXPECT_EQ(import.keys(1), R"({"type": "numeric", "decimals": 7, "storage": "packed"})"_json);
+  EXPECT_TRUE(table("Name,From,To,Size,Dec\na,1,16,13,2").fails("line 2: the positions"));
+}
+
+TEST(Table, TheLetterDNeedsASignOfADate) {
+  const Import import = table("Name,Size,Type\nCost paid,8,D\nDate paid,8,D\nRate,12,D");
+  EXPECT_EQ(import.keys(0)["type"], "text");
+  EXPECT_EQ(import.keys(1)["type"], "date");
+  EXPECT_EQ(import.keys(2)["type"], "numeric");
+}
+
+TEST(Table, NoPartOfATableIsLost) {
+  EXPECT_TRUE(table("Name,Size,Name,Size\na,1,c,1\nb,1,d,1").fails("line 1: the headings stand twice"));
+  EXPECT_TRUE(
+      table("Name,Size\na,1\n\nTrailer\nName,Position\nKind,1\nCount,2").fails("the second of 2 layouts"));
+  EXPECT_EQ(table("Name,Start,Size,Notes\na,1,2,Occurs 3 times\nb,7,1,").keys()["repeat"], 3);
+  EXPECT_FALSE(table("Name,Start,Size,Notes\na,1,6,Occurs 3 times\nb,7,1,").keys().contains("repeat"));
+}
+
 TEST(Table, NoFieldIsTakenForFiller) {
+  EXPECT_EQ(table("Name,Size,Description\nFill,2,0 = new\nFill,1,").places(), "fill 1+2, - 3+1");
   EXPECT_EQ(table("Name,Part,Size\nAddress,Street,9\n,City,5\nReserve,,4").places(),
             "address 1+9, city 10+5, reserve 15+4");
 }
@@ -672,7 +730,14 @@ TEST(Table, AScaleMayStandFurtherBelow) {
         "Name  Size  Description\na     6     Amount.\n\n            Two decimals are implied.\n"})
     EXPECT_EQ(table(source).keys()["decimals"], 2) << source;
   const std::string noted = "Name,Size\nPrice,6\n\nNote: all amount fields have two implied decimals.";
-  EXPECT_TRUE(table(noted).fails("line 4: cannot translate the implied decimals"));
+  EXPECT_TRUE(table(noted).fails("line 4: cannot translate the 2 implied decimals"));
+  for (const char* note :
+       {"* Two implied\ndecimal places.", "Money is in dollars and cents with the point assumed."})
+    EXPECT_TRUE(
+        table(concat("Name,PIC\nRate,9V999\nWage,9(6)\n\n", note)).fails("line 5: cannot translate the 2"))
+        << note;
+  EXPECT_EQ(table("Name,PIC\nWage,9(4)V99\n\nV99 means 2 implied decimals.").places(), "wage 1+6");
+  EXPECT_EQ(table("Name,Size,Notes\na,6,2 decimals\nb,6,Same format as above").keys(1)["decimals"], 2);
   EXPECT_EQ(table(noted, R"({"columns": [{"name": "price", "decimals": 2}]})").keys()["decimals"], 2);
 }
 

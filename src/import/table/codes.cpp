@@ -99,6 +99,13 @@ std::string type_code_of(const FieldRow& row, const std::string& title, int64_t 
   return "";
 }
 
+std::string marker_word_of(const FieldRow& row, int64_t length) {
+  static const CodePattern kQuoted("Q");
+  static const RE2 kMarker("(?i)hdr|head(?:er)?|trl|tail|trailer|footer");
+  const std::string code = only_code(kQuoted, remarks_on(row), length);
+  return RE2::FullMatch(code, kMarker) ? code : "";
+}
+
 std::vector<std::string> listed_codes(const FieldRow& row, int64_t length) {
   static const CodePattern kQuoted("Q");
   static const CodePattern kListed(R"(C(?:$|[,/.]| ?=| (?:[-–—/]|or|ou|for|when|if) ))");

@@ -14,6 +14,9 @@ std::string constant_of(const FieldRow& row, int64_t length);
 // A field that is named for the record type needs no such word: "H = header" is enough, and so is its title.
 std::string type_code_of(const FieldRow& row, const std::string& title, int64_t length);
 
+// A word such as "HEADER" in quotes needs no explanation, if it fills its field.
+std::string marker_word_of(const FieldRow& row, int64_t length);
+
 // One layout may serve several codes, as in "D1 or D2".
 std::vector<std::string> listed_codes(const FieldRow& row, int64_t length);
 

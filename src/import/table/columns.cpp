@@ -6,6 +6,7 @@
 #include <set>
 
 #include "import/table/conventions.h"
+#include "import/table/scales.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -33,7 +34,8 @@ struct Content {
       ++others;
       texts.insert(cell);
       has_prose |= cell.find(' ') != std::string::npos;
-      has_pictures = has_pictures || RE2::FullMatch(cell, kScaled);
+      has_pictures = has_pictures || (cell.find_first_of("vV(.") != std::string::npos &&
+                                      RE2::FullMatch(with_standard_pictures(lower(cell)), kScaled));
       return;
     }
     has_ranges |= range->last.has_value();
@@ -45,6 +47,10 @@ struct Content {
   }
 
   bool is_numeric() const { return numbers > 0 && numbers >= others; }
+  bool is_lettered() const {
+    return texts.size() > 2 &&
+           std::ranges::all_of(texts, [](auto text) { return text.size() == 1 && text <= "Z"; });
+  }
   bool is_serial() const { return !has_ranges && steps > 0 && steps == rises; }
 };
 
@@ -117,6 +123,8 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
 
   for (const Role role : {Role::Identifier, Role::Name, Role::NameOrPosition, Role::Field}) {
     const size_t found = find(role, [&](auto& c) {
+      if (role == Role::Field && c.is_lettered() && std::ranges::count(section.roles, Role::Description) > 0)
+        return false;
       return role == Role::Identifier || !c.is_numeric() || (role == Role::Name && c.others > 1);
     });
     if (found != kNone) names.push_back(found);
@@ -170,7 +178,13 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
   if (const size_t precision = find(Role::Precision, any);
       precision != kNone && counts_decimals(section, *this, precision))
     settle(decimals, precision);
-  if (decimals == kNone) unknown_decimals = find_unknown_decimals(section, *this);
+  if (const size_t unknown = decimals == kNone ? find_unknown_decimals(section, *this) : kNone;
+      unknown != kNone)
+    fault = unmapped(unknown, "decimals", R"("decimals")");
+  if (is_side_by_side(section)) {
+    fault.emplace(sqlstate::kInvalidParameter, headings.line, "the headings stand twice, side by side",
+                  "Move the rows on the right below those on the left.");
+  }
   if (record_type == kNone) group = find_group(section, *this);
   if (type == group) type = kNone;
   origin = origin_in(headings[start]);
@@ -184,8 +198,9 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
 void Columns::follow(const Columns& before) {
   // A page of a table of ranges may happen to have only fields of one position.
   has_ranges |= before.has_ranges;
-  if (decimals == kNone) decimals = before.decimals;
-  if (decimals != kNone) unknown_decimals = kNone;
+  if (decimals != kNone || before.decimals == kNone) return;
+  decimals = before.decimals;
+  fault = before.fault;
 }
 
 std::string Columns::quoted_heading(size_t column) const {

@@ -51,9 +51,9 @@ struct Columns {
   size_t example = kNone;
   size_t description = kNone;
   size_t group = kNone;  // its heading is not known, but its cells tell the tables of the section apart
-  size_t unknown_decimals = kNone;  // its heading is not known, but its cells look like counts of decimals
-  size_t unknown_start = kNone;     // its heading is not known, but its cells look like starts
-  std::optional<int64_t> origin;    // as the heading of the starts states it
+  size_t unknown_start = kNone;      // its heading is not known, but its cells look like starts
+  std::optional<int64_t> origin;     // as the heading of the starts states it
+  std::optional<LayoutError> fault;  // a column would be lost that bears on the fields
   bool has_ranges = false;
   bool ends_are_exclusive = false;  // each is the position after its field
   Fraction fraction = Fraction::Unknown;

@@ -119,6 +119,15 @@ bool counts_decimals(const Section& section, const Columns& columns, size_t colu
   return spares_a_number;
 }
 
+bool is_side_by_side(const Section& section) {
+  const auto stands_twice = [&](auto has_role) {
+    const size_t first = std::ranges::find_if(section.roles, has_role) - section.roles.begin();
+    return first < section.roles.size() && !section.headings[first].empty() &&
+           std::ranges::count(section.headings.cells, section.headings[first]) > 1;
+  };
+  return stands_twice(names_fields) && stands_twice(places_fields);
+}
+
 size_t find_unknown_decimals(const Section& section, const Columns& columns) {
   if (columns.type == Columns::kNone && !section.is_inferred) return Columns::kNone;
   const std::vector<Places> fields = places_in(section, columns);

@@ -14,6 +14,9 @@ Fraction fraction_in(const Section& section, const Columns& columns);
 // none.
 bool counts_decimals(const Section& section, const Columns& columns, size_t column);
 
+// Whether a second table stands to the right of the first, under the same headings.
+bool is_side_by_side(const Section& section);
+
 // These two search the columns of unknown meaning, and return kNone if there is no such column.
 size_t find_unknown_decimals(const Section& section, const Columns& columns);
 size_t find_group(const Section& section, const Columns& columns);

@@ -88,6 +88,17 @@ void read_length(const Columns& columns, const Row& row, std::optional<int64_t> 
   }
 }
 
+// A length may count only the digits before the point, or the digits of a packed number.
+void count_positions(const Columns& columns, const Row& row, int64_t span, FieldRow& field) {
+  static const RE2 kPacked("(?i)p|packed.*|comp-3");
+  if (RE2::FullMatch(std::string(row[columns.type]), kPacked) && *field.length / 2 + 1 == span) {
+    field.formats.emplace_back("packed");
+    field.length = span;
+  } else if (number_in(row[columns.decimals]) == span - *field.length) {
+    field.length = span;
+  }
+}
+
 }  // namespace
 
 bool has_open_end(const Columns& columns, const Row& row) {
@@ -126,6 +137,7 @@ void read_extent(const Columns& columns, const Row& row, std::optional<int64_t> 
   if (!end || !field.start) return;
 
   const int64_t span = *end - *field.start + 1;
+  if (field.length && *field.length * field.repeat != span) count_positions(columns, row, span, field);
   const bool agrees = span == field.length.value_or(span / field.repeat) * field.repeat;
   const bool is_harmless =
       !field.name.empty() && is_filler(field.name) && (field.start == cursor || field.start <= 1);

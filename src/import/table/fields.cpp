@@ -42,12 +42,27 @@ void drop_repeated_rows(std::vector<FieldRow>& fields) {
   fields = std::move(distinct);
 }
 
+// A field that "occurs 12 times" is an array if just so many of it reach to the next field.
+void repeat_into_gaps(std::vector<FieldRow>& fields) {
+  static const RE2 kOccurs(R"((?i)\b(?:occurs|repeats|repeated)(?: max)?\W+(\d{1,4})\b)");
+  for (size_t i = 0; i + 1 < fields.size(); ++i) {
+    FieldRow& field = fields[i];
+    int64_t count = 0;
+    if (field.end() && field.repeat == 1 && fields[i + 1].start > field.end() &&
+        RE2::PartialMatch(concat(field.description, field.continuation, ' ', join(field.notes, " ")), kOccurs,
+                          &count) &&
+        *field.start + count * *field.length == fields[i + 1].start)
+      field.repeat = count;
+  }
+}
+
 // It has nothing but faults, or it only numbers the fields, as that of a delimited file does.
 bool places_nothing(const FieldTable& table) {
   const auto leaves_room = [](const FieldRow& a, const FieldRow& b) {
     return !a.start || b.start != *a.start + 1;
   };
-  return std::ranges::none_of(table.fields,
+  return table.fields.size() != 1 && table.fields.size() != 2 &&
+         std::ranges::none_of(table.fields,
                               [](const FieldRow& field) { return field.length || !field.start; }) &&
          std::ranges::adjacent_find(table.fields, leaves_room) == table.fields.end();
 }
@@ -121,6 +136,7 @@ std::vector<FieldTable> find_tables(std::string_view source, const Vocabulary& v
   for (FieldTable& table : tables) {
     drop_repeated_rows(table.fields);
     drop_line_marks(table.fields);
+    repeat_into_gaps(table.fields);
     expand_ellipses(table, work);
   }
   return tables;

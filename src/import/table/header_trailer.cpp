@@ -13,7 +13,7 @@ namespace {
 bool is_detail(const TableRecord& record) {
   static const RE2 kHeaderOrTrailer(
       R"((?i)\b(?:header|hdr|traill?er|footer|trl|(?:total|control) record|cabe[cç]alho|rodap[eé]|cabecera|encabezado|)"
-      R"(en-?t[eê]te|kopfsatz|vorsatz|nachsatz)|ヘッダ|トレーラ)");
+      R"(en-?t[eê]te|kopfsatz|vorsatz|nachsatz)|ヘッダ|トレーラ|首筆|末筆)");
   return !RE2::PartialMatch(record.title, kHeaderOrTrailer);
 }
 

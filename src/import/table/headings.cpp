@@ -39,7 +39,7 @@ constexpr Spelling kSpellings[] = {
      "locations?|loc|posicao|posicoes|posicion(es)?|posizione|positionen|positie|stellen?)~|"
      "~(col|column|byte|char|character|tape)(positions?|pos|locations?|numbers|nos)|位置|위치"},
     {Role::Start, "start",
-     "~(@~)?(start|starts|starting|begin|begins|beginning|beg|from|first|offset|initial|inicial|inicio|ini|"
+     "~(@~)?(start|starts|starting|begin|begins|beginning|beg|from|first|offset|initial|inicial|inicio|inic?|"
      "comienzo|inizio|debut|von|desde|anfang|beginn|van)(at)?~(@~)*|intpos|開始位置|起始位置|開始|起始"},
     {Role::End, "end",
      "~(@~)?(end|ends|ending|to|thru|through|last|stop|final|fin|fine|fim|bis|ende|hasta|tot)(at)?~(@~)*|"
@@ -55,7 +55,8 @@ constexpr Spelling kSpellings[] = {
      "~(casas|cifre|nb|nombre)?~decima(is|les|li|len)|nachkommastellen|dezimal(stellen)?|小数点?|小數"},
     {Role::Precision, "", "precision|prec|precisao|precisione"},
     {Role::Type, "type",
-     "~(column|col|sas|storage)?(type|typ|tipo|class)~(dados?|datos?)?|an|charnum|datentyp"},
+     "~(column|col|sas|storage)?(type|typ|tipo|class)~(dados?|datos?)?|an|charnum|datentyp|"
+     "(type|tipo)(and|e|y)(length|size|tamanho|longitud)"},
     {Role::Format, "format",
      "~(sas|cobol|date|input)?(format|fmt|formato|informat|picture|pic|mask|mascara)(clause)?|"
      "(type|format|picture)(format|type|picture)|usage"},

@@ -14,9 +14,10 @@ namespace {
 std::string name_of(const FieldRow& row) {
   static const RE2 kExplanation(R"(^(\pL\S*) [-–—] .*|[:.] .*)");
   std::string text = row.name.empty() ? row.description : row.name;
-  if (is_filler(text)) return "";
+  // A pharmacy's Fill has codes, and filler has none.
+  if (is_filler(text) && row.description.find(" = ") == std::string::npos) return "";
   if (text.size() > kLongestName) RE2::Replace(&text, kExplanation, R"(\1)");
-  return is_filler(text) ? "" : plain_name(text);
+  return plain_name(text);
 }
 
 void read_column(const FieldRow& row, DraftColumn& column, DistinctNames& names, const Answers& answers) {
@@ -44,6 +45,14 @@ void read_column(const FieldRow& row, DraftColumn& column, DistinctNames& names,
     if (!row.null_marker.empty()) column.keys["null_if"] = std::vector{row.null_marker};
   }
   if (row.runs_to_end) column.run_to_end();
+}
+
+void follow_scale(const FieldRow& row, const DraftColumn& above, DraftColumn& column) {
+  static const RE2 kLikewise(R"((?i)\bsame (?:format )?as (?:above|the above|previous)|^ditto\b)");
+  if (column.name.empty() || !column.keys.empty() || !above.keys.contains("decimals") ||
+      !RE2::PartialMatch(concat(row.description, ' ', join(row.notes, " ")), kLikewise))
+    return;
+  column.set_number(std::get<int64_t>(above.keys.at("decimals")));
 }
 
 // A field may lie within another, as a year does within a date. To share only a part is a slip.
@@ -86,6 +95,7 @@ void add_columns(TableRecord& record, int64_t origin, const Answers& answers) {
         DraftColumn{row->line, "", row->start.value_or(cursor), row->length.value_or(0)});
     attempt([&] {
       read_column(*row, column, names, answers);
+      if (row != record.rows.front()) follow_scale(*row, *std::prev(&column), column);
       if (row->runs_to_end && (row != record.rows.back() || column.start < cursor)) {
         invalid(row->line, concat(quote(row->name), " has no fixed length, and is not the last field"),
                 "Write its length in the table.");

@@ -27,6 +27,7 @@ void add_first_test(TableRecord& record) {
   std::string code = constant_of(row, length);
   if (code.empty() && !row.record_type.empty() && std::ssize(record.title) == length) code = record.title;
   if (code.empty() && named != columns.end()) code = type_code_of(row, record.title, length);
+  if (code.empty()) code = marker_word_of(row, length);
   if (!code.empty()) {
     add_test(record, field, {code});
   } else if (named != columns.end()) {

@@ -11,7 +11,7 @@ namespace fixedwidth::importing {
 namespace {
 
 constexpr std::string_view kCountOfDecimals = R"(\b(\d{1,2}|one|two|three|four|five|six))";
-constexpr std::string_view kDecimalsWord = "(?:(?:casas? )?d[eé]cima|nachkomma)";
+constexpr std::string_view kDecimalsWord = "(?:(?:casas? |para )?d[eé]cima|dec\\.? pl|nachkomma)";
 
 // The count that the pattern captures, in digits or as a word.
 std::optional<int64_t> count_matching(const std::string& prose, const RE2& pattern) {
@@ -33,7 +33,7 @@ std::optional<int64_t> decimals_by_divisor(const std::string& prose) {
 }
 
 // As in "001250 = 12.5" and "$12.50 is written as 1250". Codes such as 250.01 lose their point too, so the
-// digits must be padded to the field's length, or the amount must be money.
+// digits must be nines or padded, and fill the field, or the amount must be money.
 std::optional<int64_t> decimals_by_example(const std::string& prose, int64_t length) {
   static const RE2 kAmount(R"((\$?)(\d[\d,]*)\.(\d+))");
   static const RE2 kWholeNumber(R"((?:^|[^\d.,$])(\d{3,})(?:$|[^\d.,]|[.,](?:\D|$)))");
@@ -44,7 +44,8 @@ std::optional<int64_t> decimals_by_example(const std::string& prose, int64_t len
   std::string written;
   if (!RE2::PartialMatch(prose, kAmount, &currency, &whole, &fraction) ||
       !RE2::PartialMatch(prose, kWholeNumber, &written) ||
-      (currency.empty() && (std::ssize(written) != length || written.front() != '0')))
+      (currency.empty() && (std::ssize(written) != length ||
+                            (written.front() != '0' && written.find_first_not_of('9') != std::string::npos))))
     return std::nullopt;
   std::string meant = whole + fraction;
   RE2::GlobalReplace(&meant, kPadding, "");
@@ -68,13 +69,14 @@ std::string with_standard_pictures(std::string text) {
 std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length) {
   static const RE2 kPicture(R"(\bs?9[9()\d]*v(?:9\((\d{1,2})\)|(9+))|\$\$(c+\b|¢+))");
   static const RE2 kBothParts(
-      concat(R"(\b(\d{1,2})(?: \pL+(?:,| and| e| y| et| \+) | ?\+ ?)(\d{1,2}) )", kDecimalsWord));
+      concat(R"(\b(\d{1,2})(?:(?: \pL+){1,3}(?:,| and| e| y| et| \+) | ?\+ ?)(\d{1,2}) )", kDecimalsWord));
   static const RE2 kLastDigits(
       concat("(?:last|right-?most) ", kCountOfDecimals,
              " (?:digits |positions )?(?:of the field )?(?:are|being|represent) (?:the )?(?:decimal|cents)"));
-  static const RE2 kCents("implied cents|dollars and cents");
+  static const RE2 kCents("implied cents|dollars (?:and|&) cents|includ(?:e|es|ing) cents");
   static const RE2 kNoCents(R"(whole dollar|round|\b(?:not|no|omit|drop)\b[^.;]*cents)");
   static const RE2 kPlaces(concat(kCountOfDecimals, " (?:implied|assumed) places"));
+  static const RE2 kPointed(R"(\b(9+)\.(9+)\b)");
   static const RE2 kUnit(R"(; \(\.(0*1)\))");
   std::string count;
   std::string nines;
@@ -91,7 +93,10 @@ std::optional<int64_t> stated_decimals(const std::string& prose, int64_t length)
   if (RE2::PartialMatch(prose, kCents) && !RE2::PartialMatch(prose, kNoCents)) return 2;
   if (const auto places = count_matching(prose, kPlaces)) return places;
   if (RE2::PartialMatch(prose, kUnit, &nines)) return std::ssize(nines);
-  return says_point_is_implied(prose) ? mentioned_decimals(prose) : std::nullopt;
+  if (!says_point_is_implied(prose)) return std::nullopt;
+  if (RE2::PartialMatch(prose, kPointed, &count, &nines) && std::ssize(count + nines) == length)
+    return std::ssize(nines);
+  return mentioned_decimals(prose);
 }
 
 std::optional<int64_t> mentioned_decimals(const std::string& prose) {
@@ -113,16 +118,30 @@ bool says_point_is_implied(const std::string& prose) {
   return RE2::PartialMatch(prose, kImplied) && !RE2::PartialMatch(prose, kDenied);
 }
 
-size_t find_general_scale(std::string_view source) {
-  static const RE2 kClass(
-      R"((?i)\b(?:all (?:\S+ ){0,3}(?:fields|values)|amounts|amount fields) .*(?:implied|assumed))");
+bool speaks_of_codes(const std::string& prose) {
+  static const RE2 kCode(R"(\b(?:codes?|icd|diagnos))");
+  return RE2::PartialMatch(prose, kCode);
+}
+
+std::map<int64_t, size_t> find_stated_scales(std::string_view source, const std::set<size_t>& field_lines) {
+  static const RE2 kKeyword("(?i)implied|assumed|implicit|represent cents");
+  static const RE2 kBlanks(R"(\s+)");
+  std::map<int64_t, size_t> scales;
+  std::string_view above;
   for (size_t number = 1; !source.empty(); ++number) {
     const std::string_view line = take_line(source);
-    if (RE2::PartialMatch({line.data(), line.size()}, kClass) && says_point_is_implied(lower(line)) &&
-        mentioned_decimals(lower(line)) > 0)
-      return number;
+    // A sentence may be wrapped.
+    const std::string_view before = std::exchange(above, line);
+    if (field_lines.contains(number) || !RE2::PartialMatch({line.data(), line.size()}, kKeyword)) continue;
+    for (std::string prose :
+         {lower(line), lower(concat(before, ' ', line, ' ', source.substr(0, source.find('\n'))))}) {
+      RE2::GlobalReplace(&prose, kBlanks, " ");
+      const std::optional<int64_t> decimals = stated_decimals(prose, 0);
+      if (decimals > 0 && !speaks_of_codes(prose)) scales.emplace(*decimals, number);
+      if (decimals) break;
+    }
   }
-  return 0;
+  return scales;
 }
 
 bool names_a_scale(const std::string& name) {

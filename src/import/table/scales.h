@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 // Reads what a table says in words about the decimals of a number. Prose is passed in lower case.
@@ -21,8 +23,12 @@ std::optional<int64_t> remarked_decimals(const std::string& prose);
 
 bool says_point_is_implied(const std::string& prose);
 
-// The first line, from 1, that gives implied decimals to a whole class of fields, or 0.
-size_t find_general_scale(std::string_view source);
+// Whether the words are about a code, such as a diagnosis, whose point is left out but which is no number.
+bool speaks_of_codes(const std::string& prose);
+
+// Each count of implied decimals that a document states outside the lines of its fields, with the first line
+// that does.
+std::map<int64_t, size_t> find_stated_scales(std::string_view source, const std::set<size_t>& field_lines);
 
 // Whether a field of this name holds the scale of others.
 bool names_a_scale(const std::string& name);

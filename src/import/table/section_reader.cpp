@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "import/table/copybook_rows.h"
 #include "import/table/extent.h"
+#include "import/table/group_rows.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -118,7 +118,7 @@ class SectionReader {
       if (ellipsis_line_ == 0) ellipsis_line_ = row.line;
       return;
     }
-    if (is_empty_group(row) || is_divided(row) || takes_no_room(section_, columns_, row)) return;
+    if (takes_no_room(section_, columns_, row)) return;
     if (!is_field(row)) return pass_over(row);
     if (columns_.start == kNone && columns_.end == kNone) refuse_copybook_clauses(row);
     FieldRow field{row.line, columns_.name_in(row)};
@@ -227,24 +227,6 @@ class SectionReader {
     return !start || (has_table_ && start->first != cursor_ && shows_sums);
   }
 
-  // A row with a start and a length of 0 is a title for the fields that start there.
-  bool is_empty_group(const Row& row) const {
-    const std::optional<int64_t> start = number_in(row[columns_.start]);
-    return start && number_in(row[columns_.length]) == 0 &&
-           (content(row[columns_.end]).empty() || number_in(row[columns_.end]) == *start - 1);
-  }
-
-  // In a table of lengths, field 2 takes no room of its own if 2.1, 2.2 and so on follow it and fill it.
-  bool is_divided(const Row& row) const {
-    if (columns_.start != kNone || columns_.end != kNone || columns_.length == 0 || !number_in(row[0]))
-      return false;
-    int64_t length = 0;
-    const Row* part = &row + 1;
-    for (; part <= &section_.rows.back() && (*part)[0].starts_with(concat(row[0], '.')); ++part)
-      length += number_in((*part)[columns_.length]).value_or(0);
-    return part > &row + 2 && number_in(row[columns_.length]) == length;
-  }
-
   bool is_field(const Row& row) const {
     if (row.cells.empty() || is_total(row)) return false;
     if (columns_.start == kNone && columns_.end == kNone && columns_.length == kNone)
@@ -277,7 +259,7 @@ class SectionReader {
   // Whether a row just below a field says more about it. A title or a note on the table starts at the margin.
   bool continues_field(const Row& row) const {
     if (section_.is_aligned) return row.is_indented || row[0].starts_with('(');
-    return row[0].empty() && (columns_.names.empty() || columns_.name_in(row).empty());
+    return row[0].empty();
   }
 
   void pass_over(const Row& row) {
@@ -290,8 +272,14 @@ class SectionReader {
     }
     // In aligned text, a description may have several paragraphs.
     below_field_ =
-        below_field_ && (filled > 0 ? continues_field(row) : section_.is_aligned && row.cells.empty());
-    if (below_field_) tables_.back().fields.back().go_on(strip(join(row.cells, " ")), row[columns_.value]);
+        below_field_ &&
+        (filled > 0 ? continues_field(row) : section_.is_aligned && (row.cells.empty() || row.is_indented));
+    // Where cells have separators, a name may be the title of the next fields, but a remark in brackets is
+    // not.
+    const bool is_named =
+        !section_.is_aligned && !columns_.names.empty() && !name.empty() && !name.starts_with('(');
+    if (below_field_ && !is_named)
+      tables_.back().fields.back().go_on(strip(join(row.cells, " ")), row[columns_.value]);
     const bool could_be_field = section_.is_aligned ? filled > 1 && !after_break_ : !is_sentence(name);
     const bool is_doubtful = could_be_field && !name.empty() && !names_a_total(name);
     if (is_doubtful && doubtful_.empty()) {
@@ -312,8 +300,7 @@ class SectionReader {
     if (columns_.names.empty() && field.name.empty() && !content(row[columns_.type]).empty()) {
       invalid(row.line, "the field has a type but no name", kNamesHint);
     }
-    if (columns_.unknown_decimals != kNone)
-      tables_.back().note(columns_.unmapped(columns_.unknown_decimals, "decimals", R"("decimals")"));
+    if (columns_.fault) tables_.back().note(*columns_.fault);
     if (const auto decimals = columns_.number(row, columns_.decimals, 0)) field.decimals = decimals;
     if (const std::string_view factor = content(row[columns_.factor]);
         !factor.empty() && number_in(factor) != 1) {

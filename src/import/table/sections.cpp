@@ -9,6 +9,7 @@
 #include "import/table/inference.h"
 #include "import/table/shared_rows.h"
 #include "import/table/spreadsheet.h"
+#include "import/table/wrapped_names.h"
 
 namespace fixedwidth::importing {
 namespace {
@@ -52,6 +53,7 @@ class SectionFinder {
     for (Section& section : sections_) {
       split_shared_rows(section, work);
       restore_numbers(section);
+      join_wrapped_names(section);
       infer_places(section);
     }
     return std::move(sections_);

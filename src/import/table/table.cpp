@@ -109,9 +109,7 @@ size_t choose_table(const std::vector<FieldTable>& tables, const std::vector<Tab
   }
 }
 
-Draft read_tables(std::string_view source, Answers& answers) {
-  std::vector<FieldTable> tables =
-      find_tables(without_box_lines(source), Vocabulary::usual(answers.take_headings()));
+Draft draft_of_tables(std::vector<FieldTable> tables, Answers& answers) {
   if (tables.empty()) {
     invalid(
         1, "no row has headings for the names of fields and for their positions or lengths",
@@ -142,19 +140,19 @@ Draft read_tables(std::string_view source, Answers& answers) {
   return draft_of(std::move(records), origin, answers);
 }
 
-// A note may give a scale to "all amounts". Which fields those are is not certain, so somebody must have
-// said.
-void check_general_scale(std::string_view source, const Draft& draft, const Answers& answers) {
-  const size_t line = find_general_scale(source);
-  const auto is_answered = [&](const DraftColumn& column) {
-    return column.keys.contains("decimals") || answers.column_has(column.name, "decimals");
-  };
-  if (line != 0 && std::ranges::none_of(draft.records, [&](const DraftRecord& record) {
-        return std::ranges::any_of(record.columns, is_answered);
-      })) {
-    untranslatable(line, "the implied decimals, since no field's row states them",
-                   R"(Give "decimals" to each column that has them, under "columns" in the overrides.)");
+// A note may give decimals to "all amounts". Only the user can say which fields those are.
+void check_stated_scales(std::map<int64_t, size_t> scales, const Draft& draft, const Answers& answers) {
+  for (const DraftRecord& record : draft.records) {
+    for (const DraftColumn& column : record.columns) {
+      if (answers.column_has(column.name, "decimals")) return;
+      if (column.keys.contains("decimals")) scales.erase(std::get<int64_t>(column.keys.at("decimals")));
+    }
   }
+  if (scales.empty()) return;
+  untranslatable(
+      scales.begin()->second,
+      concat("the ", scales.begin()->first, " implied decimals, since no field's row states them"),
+      R"(Give "decimals" to each column that has them, or 0 to any column, under "columns" in the overrides.)");
 }
 
 }  // namespace
@@ -162,8 +160,14 @@ void check_general_scale(std::string_view source, const Draft& draft, const Answ
 Draft read_table(std::string_view source, Answers& answers) {
   // A catalogue's table looks like any other, but has its own rules for decimals and NULLs.
   if (has_cds_title(source)) return read_cds(source, answers);
-  Draft draft = read_tables(source, answers);
-  check_general_scale(source, draft, answers);
+  const std::string text = without_box_lines(source);
+  std::vector<FieldTable> tables = find_tables(text, Vocabulary::usual(answers.take_headings()));
+  std::set<size_t> field_lines;
+  for (const FieldTable& table : tables) {
+    for (const FieldRow& field : table.fields) field_lines.insert(field.line);
+  }
+  Draft draft = draft_of_tables(std::move(tables), answers);
+  check_stated_scales(find_stated_scales(text, field_lines), draft, answers);
   return draft;
 }
 

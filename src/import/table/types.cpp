@@ -97,14 +97,20 @@ class TypeReader {
     return true;
   }
 
+  // D stands for a date, for a decimal number or for dollars.
+  bool read_letter_d() {
+    static const RE2 kOfDates(R"(dat|fecha|dt\b|\bdt|dob|day|birth|yy|aaaa)");
+    const bool fits_a_date = column_.length == 8 ? row_.decimals < 1 : !row_.decimals && column_.length <= 10;
+    if (!fits_a_date) return read_word("decimal");
+    const std::string words = lower(
+        concat(row_.name, ' ', row_.description, ' ', join(row_.formats, " "), ' ', join(row_.notes, " ")));
+    return !RE2::PartialMatch(words, kOfDates) || read_word("date");
+  }
+
   bool read(const std::string& cell) {
-    // D stands for a date or for a decimal number.
-    const bool could_be_date =
-        cell == "d" && (column_.length == 8 ? row_.decimals < 1 : !row_.decimals && column_.length <= 10) &&
-        !stated_decimals(lower(row_.description), column_.length);
     if (is_packed_usage(cell)) return read_word("packed");
-    if (cell == "display") return true;
-    if (cell == "d") return read_word(could_be_date ? "date" : "decimal");
+    if (cell == "display" || (cell == "p" && is_packed_)) return true;
+    if (cell == "d") return read_letter_d();
     // A constant in quotes may stand in place of a type.
     static const RE2 kConstant(R"((?:(?:fixed|fixo|fijo|always|value):? )?['"“‘][^'"“‘]*['"”’])");
     // A cell that repeats the length says nothing more. A spreadsheet saves the SAS format "3." so.
@@ -312,7 +318,8 @@ class TypeReader {
       apply(find_date_mask(prose));
       return;
     }
-    if (kind_ == Kind::Text) return;
+    // Some tables call every field text, and say only in words which are amounts.
+    if (kind_ == Kind::Text && (speaks_of_codes(prose) || !says_point_is_implied(prose))) return;
     read_storage(prose);
     if (decimals_.value_or(0) != 0) return;
     if (const auto stated = stated_decimals(prose, column_.length)) {
@@ -326,7 +333,7 @@ class TypeReader {
       return set_kind(Kind::Number);
     }
     // A field with no type is loaded as the text that it is, so a scale in doubt cannot make it wrong.
-    if (kind_ == Kind::Unstated) return;
+    if (kind_ <= Kind::Text) return;
     if (digits_or_decimals_ == 2 && prose.find("cents") != std::string::npos) return set_decimals(2);
     if (digits_or_decimals_ != 0) refuse(concat("the type ", quote(row_.type), ", which may count decimals"));
     if (says_point_is_implied(prose)) refuse(concat("the implied decimals of ", quote(row_.name)));

@@ -2,11 +2,10 @@
 
 #include "import/table/columns.h"
 
-// Some tables are written from a COBOL copybook, and keep its levels and clauses.
+// Some tables have a row for each group of fields, as a COBOL copybook does.
 namespace fixedwidth::importing {
 
-// Whether the row is a condition of level 88, or a group that only stands over its members. A group can be
-// loaded only if the table says where it starts.
+// Whether the row only stands over other fields, or names a value of one.
 bool takes_no_room(const Section& section, const Columns& columns, const Row& row);
 
 // REDEFINES and OCCURS move the fields that follow, and a table of lengths does not say where to.
