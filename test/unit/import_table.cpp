@@ -44,8 +44,10 @@ ID     is the first 2 of these)",
         "|Name|Size|\n|id|2|\n|tree name|5|\n```\n|1 2|3|\n```",
         "Name,Position\nid,0\ntree,1\nage,2\n\nName,Size\nid,2\ntree name,5",
         "Name,Size\nid,2\ntree name,5\n\nIn short\nName,Position\nid,1-2\ntree name,3-7",
-        "Variable  Start   End\n Name    Column Column Type\nid            1      2 A\ntree name     3      "
-        "7 A",
+        R"(Variable  Start   End
+ Name    Column Column Type
+id            1      2 A
+tree name     3      7 A)",
         "Name,Start,Size\nid,1,2\ntree name,3,5\n,7,= Total record length",
         "\u9805\u76ee\u540d,\u30d0\u30a4\u30c8\u6570\nid,2\ntree name,5",
         "Field,Width\nid,2\ntree name,5\nTotal,7\n"}) {

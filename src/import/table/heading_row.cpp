@@ -181,6 +181,18 @@ bool is_lower_half(const HeadingRow& row, const HeadingRow& upper) {
   return 2 * row.known() > filled && is_lesser && !has_number_among(row.phrases);
 }
 
+// Below "End", the words "Column Type" are two headings.
+void part_first_word(HeadingRow& row, size_t at, const Vocabulary& vocabulary) {
+  Phrase& first = row.phrases[at];
+  const size_t blank = first.text.find(' ');
+  if (blank == std::string::npos) return;
+  const Phrase rest{first.text.substr(blank + 1), first.from + blank + 1, first.to};
+  first = {first.text.substr(0, blank), first.from, first.from + blank};
+  row.roles[at] = vocabulary.role_of(first.text);
+  row.phrases.insert(row.phrases.begin() + at + 1, rest);
+  row.roles.insert(row.roles.begin() + at + 1, vocabulary.role_of(rest.text));
+}
+
 // A heading may take two rows, as in "Position" over "From" and "To".
 HeadingRow stack(const HeadingRow& upper, const HeadingRow& lower, const Vocabulary& vocabulary) {
   HeadingRow both = lower;
@@ -195,6 +207,8 @@ HeadingRow stack(const HeadingRow& upper, const HeadingRow& lower, const Vocabul
       both.roles.insert(both.roles.begin() + at, upper.roles[i]);
       continue;
     }
+    if (upper.separator == kAligned && places_fields(upper.roles[i]) && !places_fields(both.roles[at]))
+      part_first_word(both, at, vocabulary);
     Phrase& below = both.phrases[at];
     const std::string text(strip(above.text + ' ' + below.text));
     if (const Role role = vocabulary.role_of(text); role != Role::Unknown) both.roles[at] = role;
