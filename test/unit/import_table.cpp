@@ -721,7 +721,8 @@ TEST(Table, NoPartOfATableIsLost) {
 }
 
 TEST(Table, NoFieldIsTakenForFiller) {
-  EXPECT_EQ(table("Name,Size,Description\nFill,2,0 = new\nFill,1,").places(), "fill 1+2, - 3+1");
+  EXPECT_EQ(table("Name,Size,Description\nFill,2,0 = new\nFiller,1,Value = blank").places(),
+            "fill 1+2, - 3+1");
   EXPECT_EQ(table("Name,Part,Size\nAddress,Street,9\n,City,5\nReserve,,4").places(),
             "address 1+9, city 10+5, reserve 15+4");
 }
@@ -739,6 +740,7 @@ TEST(Table, AScaleMayStandFurtherBelow) {
         table(concat("Name,PIC\nRate,9V999\nWage,9(6)\n\n", note)).fails("line 5: cannot translate the 2"))
         << note;
   EXPECT_EQ(table("Name,PIC\nWage,9(4)V99\n\nV99 means 2 implied decimals.").places(), "wage 1+6");
+  EXPECT_EQ(table("Name,Size,Type,Notes\na,6,N,2 decimals\nb,6,A,Same as above").keys(1)["type"], "text");
   EXPECT_EQ(table("Name,Size,Notes\na,6,2 decimals\nb,6,Same format as above").keys(1)["decimals"], 2);
   EXPECT_EQ(table(noted, R"({"columns": [{"name": "price", "decimals": 2}]})").keys()["decimals"], 2);
 }

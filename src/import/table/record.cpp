@@ -15,7 +15,9 @@ std::string name_of(const FieldRow& row) {
   static const RE2 kExplanation(R"(^(\pL\S*) [-–—] .*|[:.] .*)");
   std::string text = row.name.empty() ? row.description : row.name;
   // A pharmacy's Fill has codes, and filler has none.
-  if (is_filler(text) && row.description.find(" = ") == std::string::npos) return "";
+  const bool is_refill =
+      equal_ignoring_case(text, "fill") && row.description.find(" = ") != std::string::npos;
+  if (is_filler(text) && !is_refill) return "";
   if (text.size() > kLongestName) RE2::Replace(&text, kExplanation, R"(\1)");
   return plain_name(text);
 }
@@ -49,7 +51,8 @@ void read_column(const FieldRow& row, DraftColumn& column, DistinctNames& names,
 
 void follow_scale(const FieldRow& row, const DraftColumn& above, DraftColumn& column) {
   static const RE2 kLikewise(R"((?i)\bsame (?:format )?as (?:above|the above|previous)|^ditto\b)");
-  if (column.name.empty() || !column.keys.empty() || !above.keys.contains("decimals") ||
+  if (column.name.empty() || !column.keys.empty() || is_text_type(row.type) ||
+      !above.keys.contains("decimals") ||
       !RE2::PartialMatch(concat(row.description, ' ', join(row.notes, " ")), kLikewise))
     return;
   column.set_number(std::get<int64_t>(above.keys.at("decimals")));
