@@ -119,6 +119,9 @@ void ParsePlan::note_storage(int type) {
                           (!field.counts_bytes && charset->form != Charset::Form::SingleByte);
     if (converts && !field.value.encoding.empty())
       throw spec_error(place_of(record, field), R"(a column's own "encoding" needs "unit": "bytes")");
+    // Some of its bytes would be taken for characters of no width.
+    if (layout.file.unit == Unit::Columns && field.value.is_binary())
+      throw spec_error(place_of(record, field), R"(a binary field cannot go with "unit": "columns")");
   }
 }
 
