@@ -314,6 +314,11 @@ void FieldEncoder::check_framing(std::string_view bytes) const {
     throw Error(sqlstate::kDataException, "has the byte of a line end in its stored form",
                 R"(Set "framing" to "fixed" or "rdw".)");
   }
+  // A line of nothing else would be dropped, and a packed zero of one byte is just that.
+  if (field_.start == 0 && !bytes.empty() && ends.past_marks(bytes).empty()) {
+    throw Error(sqlstate::kDataException, "would start a line with a form feed or Ctrl-Z in its stored form",
+                R"(Set "framing" to "fixed" or "rdw".)");
+  }
 }
 
 }  // namespace fixedwidth

@@ -190,5 +190,16 @@ TEST(FileWriter, RaisesTheEarliestFault) {
   }
 }
 
+TEST(Encoders, WriteNoLineThatWouldBeDropped) {
+  const auto write = [](const char* framing, const char* number) {
+    const WritableSpec spec(spec_of(
+        concat("'framing': '", framing, "', 'columns': [{'name': 'x', 'storage': 'packed', 'length': 1}]")));
+    return spec.write({{0, {spec.value({0, 0}, number)}}});
+  };
+  EXPECT_EQ(write("lines", "7"), "\x7C\n");
+  EXPECT_EQ(write("fixed", "0"), "\x0C");
+  EXPECT_THROW(write("lines", "0"), Error);
+}
+
 }  // namespace
 }  // namespace fixedwidth::support

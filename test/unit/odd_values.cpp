@@ -185,7 +185,8 @@ TEST(Text, AFieldMayHaveItsOwnEncoding) {
   EXPECT_EQ(value("'encoding':'LATIN1'", "\x40\x40", kEbcdic), "NULL");
   EXPECT_EQ(value("'encoding':'ibm-037','type':'integer'", "\x40\xF1\xF2"), "12");
   EXPECT_TRUE(holds(value("'encoding':'LATIN1'", "ab", "'unit':'characters',"), R"(needs "unit": "bytes")"));
-  EXPECT_TRUE(holds(value("'storage':'packed'", "ab", "'unit':'columns',"), "a binary field cannot go with"));
+  EXPECT_TRUE(holds(read("'unit':'columns','columns':[{'name':'x','length':2,'storage':'packed'}]", "ab"),
+                    "a binary field cannot go with"));
 }
 
 TEST(Bytea, TakesAFieldsOwnBytes) {
