@@ -69,6 +69,8 @@ RecordFraming::RecordFraming(const Layout& layout, const TargetCharset& charset)
   if (charset.file().needs_byte_order && (descriptor_size_ > 0 || !layout.text_only()))
     throw not_writable("encoding", "this file cannot start with a byte order mark",
                        R"(Add "LE" or "BE" to the encoding's name.)");
+  if (file.unit != Unit::Bytes && charset.file().form != Charset::Form::SingleByte && !layout.text_only())
+    throw not_writable("unit", "a binary field holds no characters to count", R"(Set "unit" to "bytes".)");
   if (file.block_records > 0) filler();
 }
 

@@ -201,5 +201,11 @@ TEST(Encoders, WriteNoLineThatWouldBeDropped) {
   EXPECT_THROW(write("lines", "0"), Error);
 }
 
+TEST(Encoders, CountNoBinaryFieldInCharacters) {
+  const std::string columns = "'columns': [{'name': 'x', 'storage': 'packed', 'length': 2}]";
+  EXPECT_THROW(WritableSpec(spec_of("'unit': 'characters', " + columns)), Error);
+  EXPECT_NO_THROW(WritableSpec(spec_of("'unit': 'characters', 'encoding': 'LATIN1', " + columns)));
+}
+
 }  // namespace
 }  // namespace fixedwidth::support
