@@ -309,8 +309,13 @@ void FieldEncoder::check_framing(std::string_view bytes) const {
       !(format_.is_binary() || own_charset_ || writes_ == Writes::Bytes))
     return;
   const LineEnds ends(context_.charset.file());
-  if (std::ranges::any_of(bytes,
-                          [&](uint8_t byte) { return ends.is_break(byte) || byte == LineEnds::kReturn; })) {
+  // In a file with no line feeds, a load may take NEL for the line end.
+  const LineEnd line_end = context_.layout.file.line_end;
+  const bool heeds_nel =
+      !context_.charset.file().ebcdic && (line_end == LineEnd::Cr || line_end == LineEnd::Nel);
+  if (std::ranges::any_of(bytes, [&](uint8_t byte) {
+        return ends.is_break(byte) || byte == LineEnds::kReturn || (heeds_nel && byte == LineEnds::kNel);
+      })) {
     throw Error(sqlstate::kDataException, "has the byte of a line end in its stored form",
                 R"(Set "framing" to "fixed" or "rdw".)");
   }

@@ -201,6 +201,18 @@ TEST(Encoders, WriteNoLineThatWouldBeDropped) {
   EXPECT_THROW(write("lines", "0"), Error);
 }
 
+TEST(Encoders, WriteNoByteThatWouldBeReadAsNel) {
+  const auto write = [](const char* line_end) {
+    const WritableSpec spec(
+        spec_of(concat("'encoding': 'LATIN1', 'line_end': '", line_end,
+                       "', 'columns': [{'name': 'x', 'storage': 'packed', 'length': 2}]")));
+    return spec.write({{0, {spec.value({0, 0}, "851")}}});
+  };
+  EXPECT_EQ(write("lf"), "\x85\x1C\n");
+  EXPECT_THROW(write("nel"), Error);
+  EXPECT_THROW(write("cr"), Error);
+}
+
 TEST(Encoders, CountNoBinaryFieldInCharacters) {
   const std::string columns = "'columns': [{'name': 'x', 'storage': 'packed', 'length': 2}]";
   EXPECT_THROW(WritableSpec(spec_of("'unit': 'characters', " + columns)), Error);
