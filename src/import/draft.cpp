@@ -31,8 +31,7 @@ Json list_of(const std::vector<DraftTest>& tests) {
 void check_format(const DraftColumn& column, const Answers& answers) {
   const auto format = column.keys.find("format");
   if (format == column.keys.end() || answers.column_has(column.name, "format")) return;
-  const bool has_first_year = column.keys.contains("first_year") || answers.has("first_year") ||
-                              answers.column_has(column.name, "first_year");
+  const bool has_first_year = column.keys.contains("first_year") || answers.gives_first_year(column.name);
   try {
     const DateFormat checked(std::get<std::string>(format->second),
                              has_first_year ? std::optional(1) : std::nullopt,

@@ -78,6 +78,10 @@ class Answers {
   // Empty unless the key holds a string.
   std::string text(const char* key) const;
   bool column_has(const std::string& name, const char* key) const;
+  // For the whole file, or for that column.
+  bool gives_first_year(const std::string& name) const {
+    return has("first_year") || column_has(name, "first_year");
+  }
 
   // These remove their keys from the overrides.
 

@@ -184,8 +184,10 @@ class RecordBuilder {
 
   // The name in SQL of a field that runs from the column's start to the end of the record.
   std::string rest_from(const DraftColumn& column, const std::string& trim) {
-    DraftColumn rest{column.source_line, concat(":from ", column.start, " trim ", trim), 0, 0, "text"};
-    rest.keys = {{"start", column.start}, {"length", "rest"}, {"trim", trim}, {"blank", "keep"}};
+    DraftColumn rest{column.source_line, concat(":from ", column.start, " trim ", trim), column.start, 0,
+                     "text"};
+    rest.keys = {{"trim", trim}, {"blank", "keep"}};
+    rest.run_to_end();
     hide(rest);
     return sql_name(rest.name);
   }

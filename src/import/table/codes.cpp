@@ -33,6 +33,11 @@ struct CodePattern : RE2 {
   }
 };
 
+const CodePattern& any_quoted() {
+  static const CodePattern kQuoted("Q");
+  return kQuoted;
+}
+
 constexpr std::string_view kCode = R"((?:Q|C(?:$|[.,;)]| [-–(=]| for\b)))";
 
 // The code, if the texts state exactly one, and it fits the field.
@@ -83,7 +88,6 @@ std::string constant_of(const FieldRow& row, int64_t length) {
 }
 
 std::string type_code_of(const FieldRow& row, const std::string& title, int64_t length) {
-  static const CodePattern kQuoted("Q");
   static const CodePattern kExplained(R"((?:^|[,;.:] )C(?:\.?$| ?[=(:,]| [-–—] | for ))");
   // A single digit in front is the number of a chapter.
   static const CodePattern kLeading(R"(^([A-Z][A-Z0-9]*|\d\d+)(?: [-–—] |: | (?i:.*record)))");
@@ -91,8 +95,8 @@ std::string type_code_of(const FieldRow& row, const std::string& title, int64_t 
   std::vector<std::string> cells = remarks_on(row);
   cells.push_back(row.example);
   if (row.value.find(", ") != std::string::npos && !listed_codes(row, length).empty()) return "";
-  for (std::string code : {only_code(kQuoted, cells, length), only_code(kExplained, cells, length),
-                           only_code(kQuoted, {title}, length), only_code(kTitled, {title}, length),
+  for (std::string code : {only_code(any_quoted(), cells, length), only_code(kExplained, cells, length),
+                           only_code(any_quoted(), {title}, length), only_code(kTitled, {title}, length),
                            only_code(kLeading, {title}, length)}) {
     if (!code.empty()) return code;
   }
@@ -100,18 +104,16 @@ std::string type_code_of(const FieldRow& row, const std::string& title, int64_t 
 }
 
 std::string marker_word_of(const FieldRow& row, int64_t length) {
-  static const CodePattern kQuoted("Q");
   static const RE2 kMarker("(?i)hdr|head(?:er)?|trl|tail|trailer|footer");
-  const std::string code = only_code(kQuoted, remarks_on(row), length);
+  const std::string code = only_code(any_quoted(), remarks_on(row), length);
   return RE2::FullMatch(code, kMarker) ? code : "";
 }
 
 std::vector<std::string> listed_codes(const FieldRow& row, int64_t length) {
-  static const CodePattern kQuoted("Q");
   static const CodePattern kListed(R"(C(?:$|[,/.]| ?=| (?:[-–—/]|or|ou|for|when|if) ))");
   std::vector<std::string> cells = remarks_on(row);
   cells.push_back(row.value);
-  for (const CodePattern* pattern : {&kQuoted, &kListed}) {
+  for (const CodePattern* pattern : {&any_quoted(), &kListed}) {
     std::set<std::string> codes;
     for (const std::string& cell : cells) pattern->collect(cell, codes);
     std::erase_if(codes, [&](const std::string& code) { return std::ssize(code) != length; });

@@ -175,22 +175,23 @@ Columns::Columns(const Section& section, std::optional<int64_t> origin_above) : 
   for (size_t i = 0; i < contents.size(); ++i) {
     if (i != start && equal_ignoring_case(headings[i], "range")) settle(value, i);
   }
+  const Conventions conventions(section, *this);
   if (const size_t precision = find(Role::Precision, any);
-      precision != kNone && counts_decimals(section, *this, precision))
+      precision != kNone && conventions.counts_decimals(precision))
     settle(decimals, precision);
-  if (const size_t unknown = decimals == kNone ? find_unknown_decimals(section, *this) : kNone;
+  if (const size_t unknown = decimals == kNone ? conventions.find_unknown_decimals() : kNone;
       unknown != kNone)
     fault = unmapped(unknown, "decimals", R"("decimals")");
-  if (is_side_by_side(section)) {
+  if (conventions.is_side_by_side()) {
     fault.emplace(sqlstate::kInvalidParameter, headings.line, "the headings stand twice, side by side",
                   "Move the rows on the right below those on the left.");
   }
-  if (record_type == kNone) group = find_group(section, *this);
+  if (record_type == kNone) group = conventions.find_group();
   if (type == group) type = kNone;
   origin = origin_in(headings[start]);
   if (!origin && start != kNone && contents[start].first > 1) origin = origin_above;
-  ends_are_exclusive = has_exclusive_ends(section, *this);
-  fraction = fraction_in(section, *this);
+  ends_are_exclusive = conventions.has_exclusive_ends();
+  fraction = conventions.fraction();
   // Scattered ranges that count from 0 could be slices too, so the user has to look at them.
   if (origin == 0 && length == kNone && !ends_are_exclusive && contents[start].first > 1) origin.reset();
 }

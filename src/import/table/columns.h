@@ -52,7 +52,7 @@ struct Columns {
   size_t description = kNone;
   size_t group = kNone;  // its heading is not known, but its cells tell the tables of the section apart
   size_t unknown_start = kNone;      // its heading is not known, but its cells look like starts
-  std::optional<int64_t> origin;     // as the heading of the starts states it
+  std::optional<int64_t> origin;     // as the heading of the starts, or the text above, states it
   std::optional<LayoutError> fault;  // a column would be lost that bears on the fields
   bool has_ranges = false;
   bool ends_are_exclusive = false;  // each is the position after its field

@@ -9,16 +9,6 @@
 namespace fixedwidth::importing {
 namespace {
 
-// The places that a row of a field states.
-struct Places {
-  const Row* row;
-  std::optional<int64_t> start{};
-  std::optional<int64_t> end{};
-  std::optional<int64_t> length{};
-
-  int64_t size() const { return length.value_or(start && end ? *end - *start + 1 : 0); }
-};
-
 std::vector<Places> places_in(const Section& section, const Columns& columns) {
   std::vector<Places> all;
   for (const Row& row : section.rows) {
@@ -67,10 +57,13 @@ bool looks_like_groups(const std::vector<Places>& fields, size_t column, Role ro
 
 }  // namespace
 
+Conventions::Conventions(const Section& section, const Columns& columns)
+    : section_(section), columns_(columns), fields_(places_in(section, columns)) {}
+
 // Most lengths must agree, and fields must meet so or count from 0. With no lengths to confirm it, most
 // fields must meet so, and none may start at 1.
-bool has_exclusive_ends(const Section& section, const Columns& columns) {
-  std::vector<Places> fields = places_in(section, columns);
+bool Conventions::has_exclusive_ends() const {
+  std::vector<Places> fields = fields_;
   std::erase_if(fields, [](const Places& field) { return !field.start || !field.end; });
   if (fields.empty()) return false;
   size_t agreements = 0;
@@ -78,27 +71,26 @@ bool has_exclusive_ends(const Section& section, const Columns& columns) {
   size_t successions = 0;
   for (size_t i = 0; i < fields.size(); ++i) {
     const Places& field = fields[i];
-    if (field.end <= field.start && columns.length == Columns::kNone) return false;
+    if (field.end <= field.start && columns_.length == Columns::kNone) return false;
     agreements += field.length == *field.end - *field.start ? 1 : 0;
     meetings += i > 0 && field.start == fields[i - 1].end ? 1 : 0;
     successions += i > 0 && *field.start - 1 == fields[i - 1].end ? 1 : 0;
   }
   const int64_t first = *fields.front().start;
-  if (columns.length == Columns::kNone)
-    return (first != 1 || columns.origin == 0) && meetings > 1 && 2 * meetings >= fields.size();
+  if (columns_.length == Columns::kNone)
+    return (first != 1 || columns_.origin == 0) && meetings > 1 && 2 * meetings >= fields.size();
   return 2 * agreements > fields.size() &&
          (meetings > 0 || (first == 0 && 2 * successions + 1 < fields.size()));
 }
 
-Fraction fraction_in(const Section& section, const Columns& columns) {
-  const std::vector<Places> fields = places_in(section, columns);
+Fraction Conventions::fraction() const {
   std::set<Fraction> shown;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    const std::optional<ScaledLength> scaled = scaled_length_in((*fields[i].row)[columns.length]);
-    int64_t next = i + 1 < fields.size() ? fields[i + 1].start.value_or(0) : 0;
-    if (fields[i].end) next = *fields[i].end + (columns.ends_are_exclusive ? 0 : 1);
-    if (!scaled || !fields[i].start || next <= *fields[i].start) continue;
-    const int64_t more = next - *fields[i].start - scaled->length;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const std::optional<ScaledLength> scaled = scaled_length_in((*fields_[i].row)[columns_.length]);
+    int64_t next = i + 1 < fields_.size() ? fields_[i + 1].start.value_or(0) : 0;
+    if (fields_[i].end) next = *fields_[i].end + (columns_.ends_are_exclusive ? 0 : 1);
+    if (!scaled || !fields_[i].start || next <= *fields_[i].start) continue;
+    const int64_t more = next - *fields_[i].start - scaled->length;
     shown.insert(more == 0                      ? Fraction::Included
                  : more == scaled->decimals     ? Fraction::Added
                  : more == scaled->decimals + 1 ? Fraction::AddedWithPoint
@@ -107,43 +99,41 @@ Fraction fraction_in(const Section& section, const Columns& columns) {
   return shown.size() == 1 ? *shown.begin() : Fraction::Unknown;
 }
 
-bool counts_decimals(const Section& section, const Columns& columns, size_t column) {
+bool Conventions::counts_decimals(size_t column) const {
   constexpr int64_t kMostDecimals = 4;
   bool spares_a_number = false;
-  for (const Places& field : places_in(section, columns)) {
+  for (const Places& field : fields_) {
     const int64_t count = number_in((*field.row)[column]).value_or(0);
-    const std::string type((*field.row)[columns.type]);
+    const std::string type((*field.row)[columns_.type]);
     if (count > kMostDecimals || 2 * count > field.size()) return false;
     spares_a_number |= count == 0 && !type.empty() && !is_text_type(type);
   }
   return spares_a_number;
 }
 
-bool is_side_by_side(const Section& section) {
+bool Conventions::is_side_by_side() const {
   const auto stands_twice = [&](auto has_role) {
-    const size_t first = std::ranges::find_if(section.roles, has_role) - section.roles.begin();
-    return first < section.roles.size() && !section.headings[first].empty() &&
-           std::ranges::count(section.headings.cells, section.headings[first]) > 1;
+    const size_t first = std::ranges::find_if(section_.roles, has_role) - section_.roles.begin();
+    return first < section_.roles.size() && !section_.headings[first].empty() &&
+           std::ranges::count(section_.headings.cells, section_.headings[first]) > 1;
   };
   return stands_twice(names_fields) && stands_twice(places_fields);
 }
 
-size_t find_unknown_decimals(const Section& section, const Columns& columns) {
-  if (columns.type == Columns::kNone && !section.is_inferred) return Columns::kNone;
-  const std::vector<Places> fields = places_in(section, columns);
-  for (size_t i = 0; i < section.roles.size(); ++i) {
+size_t Conventions::find_unknown_decimals() const {
+  if (columns_.type == Columns::kNone && !section_.is_inferred) return Columns::kNone;
+  for (size_t i = 0; i < section_.roles.size(); ++i) {
     const bool is_free =
-        (section.roles[i] == Role::Unknown || section.roles[i] == Role::Precision) && i != columns.end;
-    if (is_free && looks_like_decimals(fields, columns, i)) return i;
+        (section_.roles[i] == Role::Unknown || section_.roles[i] == Role::Precision) && i != columns_.end;
+    if (is_free && looks_like_decimals(fields_, columns_, i)) return i;
   }
   return Columns::kNone;
 }
 
-size_t find_group(const Section& section, const Columns& columns) {
-  const std::vector<Places> fields = places_in(section, columns);
-  for (size_t i = 0; i < section.roles.size(); ++i) {
-    if ((section.roles[i] == Role::Unknown || section.roles[i] == Role::Type) &&
-        looks_like_groups(fields, i, section.roles[i]))
+size_t Conventions::find_group() const {
+  for (size_t i = 0; i < section_.roles.size(); ++i) {
+    if ((section_.roles[i] == Role::Unknown || section_.roles[i] == Role::Type) &&
+        looks_like_groups(fields_, i, section_.roles[i]))
       return i;
   }
   return Columns::kNone;

@@ -269,9 +269,13 @@ Cells HeadingRow::take_row(std::string_view& text) const {
   if (separator != kAligned) return take_separated(text, separator);
   std::vector<Phrase> words = words_of(take_line(text));
   Cells cells = align(words, phrases);
-  if (!has_positions(cells) && part_type_from_length(roles, words)) cells = align(words, phrases);
-  if (has_positions(cells)) recover_name(roles, cells);
-  if (has_positions(cells) || words.empty() || words.front().from > phrases.front().to) return cells;
+  bool is_placed = has_positions(cells);
+  if (!is_placed && part_type_from_length(roles, words)) {
+    cells = align(words, phrases);
+    is_placed = has_positions(cells);
+  }
+  if (is_placed) recover_name(roles, cells);
+  if (is_placed || words.empty() || words.front().from > phrases.front().to) return cells;
   Cells ordered = in_order(roles, words);
   return has_positions(ordered) ? ordered : cells;
 }

@@ -93,11 +93,10 @@ std::optional<InferredTable> infer_table_at(std::string_view text, char separato
   std::string_view rows = text;
   InferredTable table{take_line(rows), 0, blank_headings(text, separator)};
   if (table.first_line.size() > kLongestHeadingRow || table.heading.roles.size() < 2) return std::nullopt;
-  if (rows = text; has_number(table.heading.take_row(rows))) {
-    rows = text;
-  } else {
-    table.heading = take_headings(rows = text, separator, vocabulary);
-  }
+  std::string_view first_row = text;
+  rows = text;
+  if (!has_number(table.heading.take_row(first_row)))
+    table.heading = take_headings(rows, separator, vocabulary);
   table.heading_size = text.size() - rows.size();
   Section trial{{}, table.heading.roles};
   while (trial.rows.size() < kRowsTried && !rows.empty()) {

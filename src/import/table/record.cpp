@@ -34,8 +34,7 @@ void read_column(const FieldRow& row, DraftColumn& column, DistinctNames& names,
     if (!is_overridden || !(row.length || row.runs_to_end)) throw;
     column.keys.clear();
   }
-  if (!is_overridden && !answers.has("first_year") && !answers.column_has(column.name, "first_year"))
-    keep_short_year_as_text(column);
+  if (!is_overridden && !answers.gives_first_year(column.name)) keep_short_year_as_text(column);
   if (column.length == 0 && !row.runs_to_end) {
     invalid(row.line, concat(quote(row.name), " has no length"),
             R"(If the table has a column for it, map its heading under "headings" in the overrides.)");

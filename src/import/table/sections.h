@@ -25,9 +25,8 @@ struct Section {
   std::vector<Role> roles;
   std::vector<Row> rows{};
   bool has_pictures = false;  // which give lengths
-  bool is_inferred =
-      false;  // its headings are unknown or missing, so only its numbers show that it is a layout
-  bool is_aligned = false;  // with blanks, so that prose cannot be told from rows by its separators
+  bool is_inferred = false;   // only its numbers show that it is a layout
+  bool is_aligned = false;    // with blanks, so that prose cannot be told from rows by its separators
 };
 
 // Finds the heading rows in a document, whatever separates their cells.
